@@ -1,0 +1,1 @@
+"""Which camera is on screen."""

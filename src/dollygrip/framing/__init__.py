@@ -1,0 +1,1 @@
+"""What a camera sees: projection, shot quality, jolt limits and editing rules."""

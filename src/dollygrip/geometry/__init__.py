@@ -1,0 +1,1 @@
+"""Kernels, vector maths, and the world that blocks a camera."""

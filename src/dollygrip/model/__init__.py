@@ -1,0 +1,1 @@
+"""Plain values, errors and the container for what we store."""

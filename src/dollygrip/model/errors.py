@@ -1,0 +1,27 @@
+"""What can go wrong. Each message gives the place, the fault and the way out, on one line."""
+
+import difflib
+from collections.abc import Iterable
+
+MOST_NAMES_LISTED = 12
+
+
+class DollygripError(Exception):
+    """Any failure that the caller can mend."""
+
+
+class BadInput(DollygripError, ValueError):
+    """A file or value that cannot be used."""
+
+
+class NoRoute(DollygripError):
+    """No collision-free path meets the request."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown `name`: the nearest known one, or else a list of them."""
+    names = sorted(set(known))
+    if nearest := difflib.get_close_matches(name, names, n=1):
+        return f'did you mean "{nearest[0]}"?'
+    listed = ", ".join(f'"{each}"' for each in names[:MOST_NAMES_LISTED]) or "none"
+    return f"known: {listed}" + (f" and {len(names) - MOST_NAMES_LISTED} more" if names[MOST_NAMES_LISTED:] else "")

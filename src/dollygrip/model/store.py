@@ -1,0 +1,77 @@
+"""Files that are written whole or not at all, and the versioned container for what we store."""
+
+import json
+import os
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from dollygrip.model.errors import BadInput
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MOST_UNPACKED_BYTES = 16 << 30
+
+
+class Stored(NamedTuple):
+    version: int
+    header: dict[str, Any]
+    arrays: dict[str, NDArray[Any]]
+
+
+def cache_folder() -> Path:
+    """Where compiled kernels and bakes are kept. Everything in it can be made again."""
+    return Path(os.environ.get("DOLLYGRIP_CACHE") or platformdirs.user_cache_dir("dollygrip"))
+
+
+@contextmanager
+def whole_file(path: PathLike) -> Iterator[Path]:
+    """A draft to write to, with the same extension. It becomes `path` only if the block ends well."""
+    target = Path(path)
+    draft = target.with_name(f".{uuid.uuid4().hex[:12]}{target.suffix}")
+    try:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise BadInput(f"{target}: cannot be written: {error.strerror or error}") from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def save(path: PathLike, kind: str, stored: Stored) -> None:
+    """Writes a NumPy .npz archive whose `header` entry is JSON that names the kind and version."""
+    header = json.dumps({"format": f"dollygrip-{kind}", "version": stored.version, **stored.header})
+    entries: Mapping[str, Any] = {"header": np.array(header), **stored.arrays}
+    with whole_file(path) as draft, draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **entries)
+
+
+def load(path: PathLike, kind: str, newest_version: int) -> Stored:
+    """Reads what `save` wrote, and refuses another kind or a later version."""
+    try:
+        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            if sum(entry.file_size for entry in archive.zip.infolist()) > MOST_UNPACKED_BYTES:
+                raise ValueError("too large")
+            arrays = dict(archive)
+        header = dict(json.loads(arrays.pop("header").item()))
+        found, version = header.pop("format"), int(header.pop("version"))
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be read: {error.strerror or error}") from error
+    except (ValueError, KeyError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise BadInput(f"{path}: is not a dollygrip {kind}, or is cut off or damaged") from error
+    if found != f"dollygrip-{kind}":
+        raise BadInput(f"{path}: is a {found} file, not a {kind}")
+    if version > newest_version:
+        raise BadInput(f"{path}: is {kind} version {version}; this dollygrip reads up to {newest_version}: upgrade it")
+    return Stored(version, header, arrays)

@@ -1,0 +1,1 @@
+"""Recorded camera moves, replayed on new subjects (Sanokho et al.)."""

@@ -1,0 +1,1 @@
+"""Routes, prediction, the guard and whole-take optimisation."""

@@ -1,0 +1,1 @@
+"""Scores a track, and plots the score."""

@@ -1,0 +1,1 @@
+"""Free space as overlapping spheres, and visibility between them (Oskam, ch. 4)."""

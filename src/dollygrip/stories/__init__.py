@@ -1,0 +1,1 @@
+"""The demo level and what happens in it."""
