@@ -1,0 +1,89 @@
+"""The `@kernel` decorator: Numba, set up to compile quickly and to cost little per call.
+
+Numba optimises and emits machine code for every function, then again inside each of its callers. Here a kernel that
+another kernel calls is only translated; the outermost one is optimised, emitted and cached, once.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, overload
+
+from numba.core import codegen, compiler, types
+from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core.typing.templates import AbstractTemplate
+
+from dollygrip.geometry.kernel_cache import open_cache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(*, nogil: bool = False, allocates: bool = False) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, *, nogil: bool = False, allocates: bool = False) -> Any:
+    """Compiles a function on its first call, from Python or from another kernel.
+
+    Arguments are positional. Dividing by zero gives inf or NaN, and indices are not checked.
+
+    `nogil` is for work on the thread pool. A per-frame kernel keeps the GIL, or it waits to get it back.
+    `allocates` allows new arrays, at the price of counting references to every array that the kernel touches.
+    Without it, a kernel returns no array, and writes to those that it is given.
+    """
+    if function is None:
+        return functools.partial(kernel, nogil=nogil, allocates=allocates)
+    options = {"nopython": True, "nogil": nogil, "_nrt": allocates, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Any, _Kernel(function, targetoptions=options))
+
+
+class _Kernel(CPUDispatcher):
+    def compile(self, signature: Any) -> Any:
+        """Builds the form that Python calls."""
+        if not self.overloads:
+            self._cache = open_cache(self.py_func)
+        return super().compile(signature)
+
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        """The form that other kernels call."""
+        outer = self
+
+        class Call(AbstractTemplate):
+            key = outer.py_func
+
+            def generic(self, arguments: Any, keywords: Any) -> Any:
+                # Without `unliteral`, each constant argument would compile a copy of its own.
+                plain = tuple(types.unliteral(argument) for argument in arguments)
+                return None if keywords else _translated(outer.py_func, plain, outer.targetoptions["_nrt"])
+
+            def get_template_info(self) -> dict[str, Any]:
+                code = outer.py_func.__code__
+                place = {"filename": code.co_filename, "lines": (code.co_firstlineno,) * 2}
+                about = {"name": code.co_name, "sig": str(inspect.signature(outer.py_func)), "docstring": ""}
+                return {"kind": "kernel", **about, **place}
+
+        return types.Function(Call)
+
+
+class _LinkOnly(codegen.JITCodeLibrary):
+    """Code that only ever runs as part of another library."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@functools.cache
+def _translated(function: Callable[..., Any], arguments: tuple[Any, ...], allocates: bool) -> Any:
+    """Makes `function` callable from kernels with these argument types, and gives its signature."""
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.nrt, flags.error_model = allocates, "numpy"
+    target = cpu_target.target_context
+    library = _LinkOnly(target.codegen(), function.__qualname__)
+    result = compiler.compile_extra(cpu_target.typing_context, target, function, arguments, None, flags, {}, library)
+    target.insert_user_function(function, result.fndesc, [library])
+    return result.signature
