@@ -10,8 +10,8 @@ from pathlib import Path
 import llvmlite.binding
 import numpy as np
 from numba import types
-from numpy.typing import NDArray
 
+from dollygrip.model.arrays import Floats, Ints
 from dollygrip.model.errors import DollygripError
 
 _VERSION_MAJOR = 1  # RTC_DEVICE_PROPERTY_VERSION_MAJOR
@@ -83,7 +83,7 @@ def _device() -> int:
 class TriangleTree:
     """An Embree scene of one mesh. Its `address` is good for as long as this object lives."""
 
-    def __init__(self, vertices: NDArray[np.float64], faces: NDArray[np.int32]) -> None:
+    def __init__(self, vertices: Floats, faces: Ints) -> None:
         # Embree reads 16 bytes at a time, so each buffer has a spare row at its end.
         self._vertices = np.zeros((len(vertices) + 1, 3), np.float32)
         self._faces = np.zeros((len(faces) + 1, 3), np.int32)

@@ -31,7 +31,7 @@ class Hits(NamedTuple):
 
 
 class _Mover(NamedTuple):
-    index: int
+    slot: int
     shape: Shape
     poses: Poses | None
 
@@ -101,9 +101,9 @@ class World:
             self.place(name, poses.positions[0], poses.rotations_xyzw[0])
 
     def remove_mover(self, name: str) -> None:
-        self.solids = np.delete(self.solids, self._mover(name).index)
+        self.solids = np.delete(self.solids, self._mover(name).slot)
         others = [(other, mover) for other, mover in self._movers.items() if other != name]
-        self._movers = {other: mover._replace(index=index) for index, (other, mover) in enumerate(others, 1)}
+        self._movers = {other: mover._replace(slot=slot) for slot, (other, mover) in enumerate(others, 1)}
 
     def place(self, name: str, position: ArrayLike, rotation_xyzw: Any = UNTURNED) -> None:
         """Turns a mover about the origin of its own vertices, then moves that origin to `position`."""
@@ -111,7 +111,7 @@ class World:
         if len(rotation_xyzw) != 4 or not 1e-6 < length < math.inf:
             raise BadInput(f'the rotation of mover "{name}" must be a quaternion, not {tuple(rotation_xyzw)}')
         x, y, z, w = (float(part) / length for part in rotation_xyzw)
-        _place(self.solids, mover.index, mover.shape.pivot, as_vec(f'the position of "{name}"', position), (x, y, z, w))
+        _place(self.solids, mover.slot, mover.shape.pivot, as_vec(f'the position of "{name}"', position), (x, y, z, w))
 
     def solids_at(self, times: ArrayLike) -> Solids:
         """One table for each time, with the movers that have poses where those put them, and the rest as they are."""
@@ -119,7 +119,7 @@ class World:
         tables = np.tile(self.solids, (len(moments), 1))
         for mover in self._movers.values():
             if mover.poses is not None:
-                _place_all(tables, mover.index, mover.shape.pivot, *map(np.ascontiguousarray, mover.poses.at(moments)))
+                _place_all(tables, mover.slot, mover.shape.pivot, *map(np.ascontiguousarray, mover.poses.at(moments)))
         return tables
 
     def seek(self, time_s: float) -> None:
@@ -186,7 +186,7 @@ def _rows(*points: ArrayLike) -> tuple[tuple[int, ...], list[Floats]]:
             raise BadInput("points must be finite, with x, y and z along their last axis")
     shape = np.broadcast_shapes(*(array.shape for array in arrays))
     whole = (array if array.shape == shape else np.broadcast_to(array, shape) for array in arrays)
-    return shape[:-1], [np.require(array.reshape(-1, 3), requirements="CW") for array in whole]
+    return shape[:-1], [np.require(array.reshape(-1, 3), requirements=["C", "W"]) for array in whole]
 
 
 @kernel

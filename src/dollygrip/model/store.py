@@ -61,7 +61,7 @@ def load(path: PathLike, kind: str, newest_version: int) -> Stored:
     """Reads what `save` wrote, and refuses another kind or a later version."""
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if sum(entry.file_size for entry in archive.zip.infolist()) > MOST_UNPACKED_BYTES:
+            if archive.zip and sum(entry.file_size for entry in archive.zip.infolist()) > MOST_UNPACKED_BYTES:
                 raise ValueError("too large")
             arrays = dict(archive)
         header = dict(json.loads(arrays.pop("header").item()))
