@@ -1,26 +1,48 @@
 """A world with its looks and motions."""
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, Ints, Vec
+from dollygrip.model.axes import Axes
 from dollygrip.model.errors import BadInput, suggestion
+from dollygrip.model.motion import Motion
 from dollygrip.model.poses import Poses
 
+if TYPE_CHECKING:
+    from dollygrip.geometry.world import World
 
-@dataclass(frozen=True, eq=False)
+Texture: TypeAlias = NDArray[np.uint8]
+
+
 class Material:
-    name: str = ""
-    colour: Vec = (0.6, 0.6, 0.6)
-    """Linear red, green and blue, from 0 to 1. It multiplies the texture and the vertex colours."""
-    texture: NDArray[np.uint8] | None = None
-    """(height, width, 3) in sRGB, top row first. It repeats."""
+    """`colour` is linear red, green and blue, from 0 to 1. It multiplies the texture and the vertex colours.
+
+    `texture` may be a function that gives it, so that a picture is decoded only if something is drawn.
+    """
+
+    def __init__(
+        self,
+        name: str = "",
+        colour: Vec = (0.6, 0.6, 0.6),
+        texture: Texture | Callable[[], Texture | None] | None = None,
+    ) -> None:
+        self.name, self.colour, self._texture = name, colour, texture
+
+    @functools.cached_property
+    def texture(self) -> Texture | None:
+        """(height, width, 3) in sRGB, top row first. It repeats."""
+        return self._texture() if callable(self._texture) else self._texture
+
+
+PLAIN = Material()
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +52,7 @@ class Mesh:
     name: str
     vertices: Floats
     faces: Ints
-    material: Material = Material()
+    material: Material = PLAIN
     colours: NDArray[np.floating] | None = None
     """Linear red, green and blue of each vertex."""
     uvs: NDArray[np.floating] | None = None
@@ -59,9 +81,19 @@ class Scene:
 
     meshes: Sequence[Mesh]
     movers: Mapping[str, Mover] = field(default_factory=dict)
+    motions: Mapping[str, Motion] = field(default_factory=dict)
+    """The file's objects that were loaded as subjects. Their meshes are no part of the world."""
+    axes: Axes = field(default_factory=Axes)
+    """The coordinates of the file that it came from."""
+    files: tuple[Path, ...] = ()
+    """That file, then those that it refers to."""
+    notes: tuple[str, ...] = ()
+    """What in the file was left out, or looks wrong."""
 
     @functools.cached_property
-    def world(self) -> World:
+    def world(self) -> "World":
+        from dollygrip.geometry.world import World  # Importing Numba takes longer than reading most levels.
+
         vertices, faces, see_through = joined(self.meshes)
         objects = [(mesh.name, len(mesh.faces)) for mesh in self.meshes]
         world = World(vertices, faces, see_through=see_through, objects=objects)

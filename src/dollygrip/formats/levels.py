@@ -1,0 +1,95 @@
+"""Reads a level file of any format."""
+
+import pkgutil
+import struct
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from dollygrip.formats.casting import cast
+from dollygrip.formats.contents import MOST_TRIANGLES, Contents, check_count
+from dollygrip.formats.source import Source, about
+from dollygrip.geometry.scene import Scene
+from dollygrip.model.axes import Axes
+from dollygrip.model.errors import BadInput
+from dollygrip.model.store import PathLike
+
+READERS = {
+    ".obj": "dollygrip.formats.obj:read_obj",
+    ".stl": "dollygrip.formats.stl:read_stl",
+    ".ply": "dollygrip.formats.ply:read_ply",
+    ".dae": "dollygrip.formats.collada:read_collada",
+    ".gltf": "dollygrip.formats.gltf.reading:read_gltf",
+    ".glb": "dollygrip.formats.gltf.reading:read_gltf",
+}
+"""Functions from a `Source` to `Contents`, each imported when a file needs it."""
+
+
+def load(
+    path: PathLike,
+    *,
+    up: str | Sequence[float] | None = None,
+    scale: float | None = None,
+    ignore: Iterable[str] = (),
+    see_through: Iterable[str] = (),
+    subjects: str | Sequence[str] = (),
+    animation: str | Sequence[str] = (),
+) -> Scene:
+    """A level in Z-up metres.
+
+    `up` and `scale` (metres per unit) override what the file states. `ignore` and `see_through` are globs on node,
+    mesh and material names. The nodes named in `subjects` become `scene.motions`; others that move become movers.
+    `animation` chooses among clips that move the same nodes.
+    """
+    source = Source(Path(path), _several(animation))
+    return scene_from(source, read_contents(source), up, scale, _several(subjects)).marked(
+        ignore=ignore, see_through=see_through
+    )
+
+
+def read_contents(source: Source) -> Contents:
+    suffix = source.path.suffix.lower()
+    with reading(source.path):
+        source.path.stat()
+        if suffix not in READERS:
+            advice = "export it as glTF (.glb)" if suffix in (".fbx", ".blend") else f"use {', '.join(READERS)}"
+            raise BadInput(f'"{suffix}" levels are not read; {advice}')
+        contents: Contents = pkgutil.resolve_name(READERS[suffix])(source)
+        if source.animations and not contents.clips:
+            raise BadInput(f'has no animations to choose "{source.animations[0]}" from')
+        meshes = [mesh for node in contents.nodes for mesh in node.meshes]
+        check_count("triangles", sum(len(mesh.faces) for mesh in meshes), MOST_TRIANGLES)
+        check_count("vertices", sum(len(mesh.vertices) for mesh in meshes), 3 * MOST_TRIANGLES)
+        if not any(len(mesh.faces) for mesh in meshes):
+            raise BadInput("has no triangles")
+        return contents
+
+
+def scene_from(
+    source: Source, contents: Contents, up: str | Sequence[float] | None, scale: float | None, subjects: Sequence[str]
+) -> Scene:
+    with reading(source.path):
+        axes = Axes(contents.up if up is None else up, contents.scale if scale is None else scale)
+        scene = cast(contents, axes, subjects)
+    return replace(scene, files=tuple(dict.fromkeys(source.files)), notes=(*source.all_notes(), *scene.notes))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns a missing key, a wrong type and the like into one line about the file. Readers need not foresee each."""
+    with about(path), np.errstate(all="ignore"):
+        try:
+            yield
+        except BadInput:
+            raise
+        except KeyError as error:
+            raise BadInput(f"is damaged: {error} is missing or unknown") from error
+        except (ValueError, IndexError, TypeError, AttributeError, OverflowError, struct.error) as error:
+            raise BadInput(f"is damaged: {error}") from error
+
+
+def _several(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
