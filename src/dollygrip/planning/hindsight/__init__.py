@@ -1,0 +1,1 @@
+"""Plans a whole shot at once, for subjects whose every move is known."""

@@ -1,0 +1,111 @@
+"""The places where the search may put the camera at one moment.
+
+A ring of them travels with the subject. Others stand still: marks along its trail, which lead through every door that
+it uses, and along the way to the nearest pin.
+"""
+
+import contextlib
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dollygrip.framing.body import HEAD, HIPS
+from dollygrip.framing.limits import NEAREST
+from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.vectors import add, lerp, row
+from dollygrip.model.arrays import Floats, Ints, Vec, interpolated
+from dollygrip.model.errors import NoRoute
+from dollygrip.planning.hindsight.take import Take, chest_at, is_pinned
+from dollygrip.roadmap.roadmap import Roadmap
+
+BEARINGS, DISTANCES = 24, 4
+RISES = tuple(map(math.radians, (0.0, -13.0, 22.0)))
+"""Elevations of the ring, from the one wished for."""
+
+RING = BEARINGS * DISTANCES * len(RISES)
+
+INNERMOST = 1.25 * NEAREST
+
+MARK_SPACING = 0.35
+MARKS_BEHIND, MARKS = 18, 30
+"""How many marks of the trail are on offer at once: about 6 m of it behind the subject, and 4 m ahead."""
+
+APPROACH = 24
+"""Places on the route from the nearest pin to the subject, and as many on a line from between the pins to it."""
+
+STATIONS = RING + MARKS + 2 * APPROACH
+
+
+class Stations(NamedTuple):
+    ring: Floats
+    """(RING, 3): offsets from the chest."""
+    marks: Floats
+    latest_mark: Ints
+    """For each sample, the last mark that the subject has passed."""
+    approaches: Floats
+    """(pins, APPROACH, 3)."""
+    nearest_pin: Ints
+    """For each sample, the approach on offer. Empty, like the next, without pins."""
+    between_pins: Floats
+    """For each sample, a point that goes steadily from each pin to the next."""
+
+
+def lay_out(roadmap: Roadmap, take: Take) -> Stations:
+    reaches = np.geomspace(take.wish.distance, min(INNERMOST, take.wish.distance), DISTANCES) * take.scale
+    rise, reach, yaw = np.meshgrid(RISES, reaches, np.arange(BEARINGS) * math.tau / BEARINGS, indexing="ij")
+    rise, yaw = rise + take.wish.elevation, yaw + take.headings[0] + take.wish.bearing
+    ring = np.stack([np.cos(yaw) * np.cos(rise), np.sin(yaw) * np.cos(rise), np.sin(rise)], axis=-1) * reach[..., None]
+
+    feet, height = take.bodies[:, 0, :3], take.bodies[0, 0, 3]
+    gone = _gone(feet)
+    spacing = max(MARK_SPACING * take.scale, gone[-1] / len(gone))
+    # As high as the head, unless the camera would then stick out above the subject.
+    lift = np.clip(height - take.camera_radius, HIPS * height, HEAD * height)
+    marks = interpolated(np.arange(gone[-1] // spacing + 1) * spacing, gone, feet + np.array((0.0, 0.0, lift)))
+    return Stations(ring.reshape(-1, 3), marks, (gone // spacing).astype(np.int64), *_for_pins(roadmap, take))
+
+
+def _for_pins(roadmap: Roadmap, take: Take) -> tuple[Floats, Ints, Floats]:
+    pinned, samples = np.flatnonzero(np.isfinite(take.pins[:, 0])), np.arange(len(take.pins))
+    if not len(pinned):
+        return np.empty((0, APPROACH, 3)), np.empty(0, np.int64), np.empty((0, 3))
+    loose = np.isnan(np.pad(take.pins[:, 0], 1))
+    ends = pinned[loose[pinned] | loose[pinned + 2] | (pinned == pinned[0])]  # A hold is approached at its ends.
+    heads = take.bodies[ends, 0, :3] + (0.0, 0.0, HEAD * take.bodies[0, 0, 3])
+    routes = [_approach(roadmap, pin, head) for pin, head in zip(take.pins[ends, :3], heads, strict=True)]
+    nearest = np.rint(np.interp(samples, ends, np.arange(len(ends)))).astype(np.int64)
+    return np.array(routes), nearest, interpolated(samples, pinned.astype(float), take.pins[pinned, :3])
+
+
+def _approach(roadmap: Roadmap, pin: Floats, head: Floats) -> Floats:
+    points = np.array([pin, head])
+    if roadmap.world.sweep(pin, head, roadmap.camera_radius) < math.inf:
+        from dollygrip.planning.transition import plan
+
+        with contextlib.suppress(NoRoute):  # The search then cuts, and says so.
+            points = plan(roadmap, pin, roadmap.nearest_free(head)).points
+    gone = _gone(points)
+    return interpolated(np.linspace(0.0, gone[-1], APPROACH), gone, points)
+
+
+def _gone(points: Floats) -> Floats:
+    return np.r_[0.0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
+
+
+@kernel
+def station(take: Take, stations: Stations, sample: int, index: int) -> tuple[bool, Vec]:
+    """Whether that station is on offer at that sample, and where it is."""
+    chest = chest_at(take, sample)
+    if is_pinned(take, sample):
+        return index == STATIONS - 1, row(take.pins, sample)
+    if index < RING:
+        return True, add(chest, row(stations.ring, index))
+    if index < RING + MARKS:
+        mark = stations.latest_mark[sample] + index - RING - MARKS_BEHIND
+        return (True, row(stations.marks, mark)) if 0 <= mark < len(stations.marks) else (False, chest)
+    if not len(stations.approaches):
+        return False, chest
+    if index < RING + MARKS + APPROACH:
+        return True, row(stations.approaches[stations.nearest_pin[sample]], index - RING - MARKS)
+    return True, lerp(row(stations.between_pins, sample), chest, (STATIONS - 1 - index) / APPROACH)
