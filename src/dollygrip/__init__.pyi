@@ -23,3 +23,4 @@ from .report.score import score as score
 from .rigs.follow import Follow as Follow
 from .roadmap.roadmap import Roadmap as Roadmap
 from .warm import warm_up as warm_up
+from .model.axes import Axes as Axes

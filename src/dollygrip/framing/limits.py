@@ -20,3 +20,6 @@ FURTHEST = 8.0
 
 STEEPEST_DEG = 60.0
 """Above or below the chest."""
+
+LEAP_HEIGHTS, SPRINT_HEIGHTS_PER_S = 1.0, 10.0
+"""A subject has teleported when one step takes it this far, and this fast, in its own heights."""

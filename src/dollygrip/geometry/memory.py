@@ -43,6 +43,19 @@ def _array_at(typing: Any, address: Any, length: Any, dtype: Any) -> Any:
     return array_type(types.intp, types.intp, dtype), generate
 
 
+def _in_rows(typing: Any, array: Any, width: Any) -> Any:
+    rows_type = array.copy(ndim=2)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flat, columns = context.make_array(array)(context, builder, arguments[0]), arguments[1]
+        rows, size = context.make_array(rows_type)(context, builder), flat.itemsize
+        shape, strides = [builder.udiv(flat.nitems, columns), columns], [builder.mul(size, columns), size]
+        populate_array(rows, data=flat.data, shape=shape, strides=strides, itemsize=size, meminfo=None)
+        return rows._getvalue()
+
+    return rows_type(array, types.intp), generate
+
+
 def _address_of(typing: Any, array: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(array)(context, builder, arguments[0]).data
@@ -56,6 +69,9 @@ on_stack: Any = intrinsic(prefer_literal=True)(_on_stack)
 
 array_at: Any = intrinsic(_array_at)
 """`array_at(address, length, np.float64)`: the array at that address."""
+
+in_rows: Any = intrinsic(_in_rows)
+"""`in_rows(array, 3)`: a flat array seen as rows of that width."""
 
 address_of: Any = intrinsic(_address_of)
 """`address_of(array)`: where its first item is."""

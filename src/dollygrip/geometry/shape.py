@@ -44,8 +44,9 @@ class Shape:
         self._reach = np.sqrt(np.einsum("ij,ij->i", self._local, self._local).max(initial=0.0))
         self._solid = self._opaque = TriangleTree(self._local, self.faces)
         if self.see_through.any():
-            # No ray meets a face whose corners are one point, and the other faces keep their numbers.
-            self._opaque = TriangleTree(self._local, np.where(self.see_through[:, None], self.faces[:, :1], self.faces))
+            # Embree leaves out a face with a NaN corner, and the other faces keep their numbers.
+            opaque = np.where(self.see_through[:, None], len(self._local), self.faces)
+            self._opaque = TriangleTree(np.vstack([self._local, np.full(3, np.nan)]), opaque)
 
     def solid(self) -> Solid:
         """Its row of the solids table, where it was modelled."""

@@ -17,3 +17,5 @@ class Camera:
     """Rises at each cut."""
     cut_reason: str = ""
     """On the first frame after a cut, why it was made."""
+    subjects: tuple[str, ...] = ()
+    """Whom the shot is of, where that is not everyone."""

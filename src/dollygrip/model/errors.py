@@ -1,7 +1,8 @@
 """What can go wrong. Each message gives the place, the fault and the way out, on one line."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 MOST_NAMES_LISTED = 12
 
@@ -15,7 +16,19 @@ class BadInput(DollygripError, ValueError):
 
 
 class NoRoute(DollygripError):
-    """No collision-free path meets the request."""
+    """No collision-free path meets the request. Each `{}` in the `reason` stands for one of the `points`."""
+
+    def __init__(self, reason: str, *points: Any) -> None:
+        super().__init__(reason, *points)
+        self.reason, self.points = reason, points
+
+    def describe(self, to_user: Callable[[Any], Iterable[float]]) -> str:
+        """The reason, with each point converted to the user's own coordinates and written as it would be typed."""
+        typed = (",".join(f"{round(float(part), 3) + 0.0:.12g}" for part in to_user(point)) for point in self.points)
+        return self.reason.format(*typed) if self.points else self.reason
+
+    def __str__(self) -> str:
+        return self.describe(tuple)
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -33,6 +33,8 @@ class Track:
         aspect: float = _LENS.aspect,
         near: float = _LENS.near,
         cut_reasons: Mapping[int, str] | None = None,
+        shot_subjects: Mapping[int, tuple[str, ...]] | None = None,
+        shot_labels: Mapping[int, str] | None = None,
     ) -> None:
         self.times = as_times("times", times)
         self.positions = as_floats("positions", positions, len(self), 3)
@@ -44,6 +46,10 @@ class Track:
         self.aspect, self.near = aspect, near
         self.cut_reasons = dict(cut_reasons or {})
         """Why each cut was made, where that is known, by the first frame after it."""
+        self.shot_subjects = dict(shot_subjects or {})
+        """Whom each shot is of, by its number, where that is not everyone."""
+        self.shot_labels = dict(shot_labels or {})
+        """What each shot is, such as "close-up of hero", where that is known."""
         for extreme in (np.min, np.max):  # Lens refuses what is out of range.
             self._lens(extreme(self.fov_y_deg), extreme(self.focus_distance), extreme(self.f_stop))
 
@@ -63,6 +69,7 @@ class Track:
             aspect=frames[0].lens.aspect,
             near=min(camera.lens.near for camera in frames),
             cut_reasons={frame: camera.cut_reason for frame, camera in enumerate(frames) if camera.cut_reason},
+            shot_subjects={camera.shot: camera.subjects for camera in reversed(frames) if camera.subjects},
         )
 
     @property
@@ -77,6 +84,7 @@ class Track:
             self._lens(self.fov_y_deg[frame], self.focus_distance[frame], self.f_stop[frame]),
             int(self.shots[frame]),
             self.cut_reasons.get(frame, ""),
+            self.shot_subjects.get(int(self.shots[frame]), ()),
         )
 
     def __len__(self) -> int:
