@@ -1,0 +1,112 @@
+"""One moment of a scene as Embree sees it: the level, the movers where they now are, figures and marks."""
+
+import ctypes
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dollygrip.geometry.embree import _device, _rtc
+from dollygrip.geometry.solids import Solids
+from dollygrip.model.arrays import Floats
+from dollygrip.render.figures import END, END_RADIUS, MARK_RADIUS, START, START_RADIUS
+
+_ROUND_CONES, _ORIENTED_DISCS, _INSTANCE = 16, 52, 121  # RTC_GEOMETRY_TYPE_*
+_INDEX, _VERTEX, _NORMAL = 0, 1, 3  # RTC_BUFFER_TYPE_*
+_UINT, _FLOAT3, _FLOAT4, _ROWS_3X4 = 0x5001, 0x9003, 0x9004, 0x9134  # RTC_FORMAT_*
+
+MARK_LIFT = 0.05
+"""A mark floats this share of its radius above its position, so that the ground there does not hide it."""
+
+
+class Stage(NamedTuple):
+    """Embree scenes, in coordinates whose origin is the level's pivot. An absent scene is 0."""
+
+    opaque: int
+    """Everything that stops a view. Its instances are numbered as the rows of `solids`."""
+    figures: int
+    """The limbs alone."""
+    veils: int
+    """Glass and marks, which tint what is behind them."""
+    solids: Solids
+    limbs: Floats
+    marks: Floats
+
+
+@contextmanager
+def staged(solids: Solids, limbs: Floats, marks: Floats) -> Iterator[Stage]:
+    """The stage, good until the block ends. The world's own trees are placed in it, not built again."""
+    origin = solids[0]["centre"]
+    with ExitStack() as cleanup:
+        opaque = _instances(solids, "opaque_tree")
+        figures = [_cones(limbs, origin)] if len(limbs) else []
+        glazed = (solids["solid_tree"] != solids["opaque_tree"]).any()
+        veils = _instances(solids, "solid_tree") if glazed else []
+        veils += [_discs(marks, origin)] if len(marks) else []
+        for geometry in (*opaque, *figures, *veils):
+            _rtc.rtcCommitGeometry(geometry.handle)
+            cleanup.callback(_rtc.rtcReleaseGeometry, geometry.handle)
+        trees = [_tree(parts, cleanup) if parts else 0 for parts in (opaque + figures, figures, veils)]
+        yield Stage(trees[0], trees[1], trees[2], solids, limbs, marks)
+
+
+class _Geometry:
+    """An Embree geometry, with the buffers that it reads."""
+
+    def __init__(self, kind: int) -> None:
+        self.handle = ctypes.c_void_p(_rtc.rtcNewGeometry(_device(), kind))
+        self._buffers: list[NDArray[Any]] = []
+
+    def share(self, kind: int, layout: int, rows: NDArray[Any]) -> None:
+        self._buffers.append(rows)
+        _rtc.rtcSetSharedGeometryBuffer(self.handle, kind, 0, layout, rows.ctypes.data, 0, rows.strides[0], len(rows))
+
+
+def _tree(parts: list[_Geometry], cleanup: ExitStack) -> int:
+    tree = _rtc.rtcNewScene(_device())
+    cleanup.callback(_rtc.rtcReleaseScene, tree)
+    for geometry in parts:
+        _rtc.rtcAttachGeometry(tree, geometry.handle)
+    _rtc.rtcCommitScene(tree)
+    return tree
+
+
+def rotation_matrix(rotation_xyzw: Floats) -> Floats:
+    """The columns are the turned axes."""
+    x, y, z, w = rotation_xyzw
+    crossing = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
+    return np.eye(3) + 2 * w * crossing + 2 * crossing @ crossing
+
+
+def _instances(solids: Solids, tree: str) -> list[_Geometry]:
+    placed = []
+    for solid in solids:
+        shift = solid["centre"] - solids[0]["centre"]
+        transform = np.column_stack([rotation_matrix(solid["rotation_xyzw"]), shift]).astype(np.float32, order="C")
+        placed.append(_Geometry(_INSTANCE))
+        _rtc.rtcSetGeometryInstancedScene(placed[-1].handle, ctypes.c_void_p(int(solid[tree])))
+        _rtc.rtcSetGeometryTransform(placed[-1].handle, 0, _ROWS_3X4, transform.ctypes)
+    return placed
+
+
+def _cones(limbs: Floats, origin: Floats) -> _Geometry:
+    starts, ends, radii = limbs[:, START : START + 3], limbs[:, END : END + 3].copy(), limbs[:, START_RADIUS]
+    # Embree needs a cone to have some length, so a ball gets a little.
+    ends[:, 2] += np.where(np.linalg.norm(ends - starts, axis=1) < 0.01 * radii, 0.02 * radii, 0.0)
+    balls = np.column_stack([starts - origin, radii, ends - origin, limbs[:, END_RADIUS]])
+    geometry = _Geometry(_ROUND_CONES)
+    geometry.share(_VERTEX, _FLOAT4, balls.astype(np.float32, order="C").reshape(-1, 4))
+    geometry.share(_INDEX, _UINT, np.arange(0, 2 * len(limbs), 2, dtype=np.uint32))
+    return geometry
+
+
+def _discs(marks: Floats, origin: Floats) -> _Geometry:
+    discs = np.column_stack([marks[:, :3] - origin, marks[:, MARK_RADIUS]])
+    # Later marks lie above earlier ones, or those that overlap would flicker.
+    discs[:, 2] += MARK_LIFT * marks[:, MARK_RADIUS] * np.linspace(1.0, 2.0, len(marks))
+    geometry = _Geometry(_ORIENTED_DISCS)
+    geometry.share(_VERTEX, _FLOAT4, discs.astype(np.float32, order="C"))
+    geometry.share(_NORMAL, _FLOAT3, np.tile(np.array([0, 0, 1, 0], np.float32), (len(marks), 1)))
+    return geometry
