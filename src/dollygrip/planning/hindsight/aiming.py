@@ -41,7 +41,7 @@ def aim(towards: Floats, step_s: float, lens: Lens) -> Floats:
     wanted = np.column_stack([yaw, pitch, np.zeros(len(yaw))])
     safe = math.atan(SAFE_AREA * lens.half_height * lens.aspect), math.atan(SAFE_AREA * lens.half_height)
     angles, terms = wanted.copy(), functools.partial(_assemble, wanted, safe, 1.0 / step_s)
-    descend(angles, terms, held=0, steps=STEPS, damping=0.0, enough=1e-4)
+    descend(angles, terms, free=slice(0, len(angles)), steps=STEPS, damping=0.0, enough=1e-4)
     return angles
 
 
@@ -58,15 +58,13 @@ def _assemble(wanted: Floats, safe: tuple[float, float], rate: float, angles: Fl
         if sample >= 1:
             turn = scaled(combined(angles, sample - 1, VELOCITY), rate)
             slope = scaled(unit(turn), rate)
-            slopes = scaled(slope, -1.0), slope
-            cost += add_limit(normals, sample - 1, slopes, norm(turn) - TURN_RATE, TURN_RATE_WEIGHT)
+            pair = scaled(slope, -1.0), slope
+            cost += add_limit(normals, sample - 1, pair, norm(turn) - TURN_RATE, TURN_RATE_WEIGHT)
         if sample >= 2:
             change = scaled(combined(angles, sample - 2, ACCELERATION), rate * rate)
             slope = scaled(unit(change), rate * rate)
-            excess = norm(change) - TURN_ACCELERATION
-            cost += add_limit(
-                normals, sample - 2, (slope, scaled(slope, -2.0), slope), excess, TURN_ACCELERATION_WEIGHT
-            )
+            slopes, excess = (slope, scaled(slope, -2.0), slope), norm(change) - TURN_ACCELERATION
+            cost += add_limit(normals, sample - 2, slopes, excess, TURN_ACCELERATION_WEIGHT)
             cost += add_pull(normals, angles, sample - 2, ACCELERATION, ZERO, (rate / RESPONSE) ** 4)
         if sample >= 3:
             cost += add_pull(normals, angles, sample - 3, JERK, ZERO, 0.3 * (rate / RESPONSE) ** 6)

@@ -28,9 +28,15 @@ class Normals(NamedTuple):
 
 
 def descend(
-    chain: Floats, assemble: Callable[[Floats, Normals], float], *, held: int, steps: int, damping: float, enough: float
-) -> float:
-    """Improves `chain` in place but for its first `held` rows, and gives the furthest that any coordinate moved.
+    chain: Floats,
+    assemble: Callable[[Floats, Normals], float],
+    *,
+    free: slice,
+    steps: int,
+    damping: float,
+    enough: float,
+) -> None:
+    """Improves the `free` rows of `chain`, in place.
 
     `assemble` adds every term to the equations and gives the cost. A step shorter than `enough` is the last.
     """
@@ -41,13 +47,13 @@ def descend(
         normals.band[:, 0] = damping
         return assemble(trial, normals), normals
 
-    before, step = chain.copy(), np.zeros_like(chain)
+    step, unknowns = np.zeros_like(chain), slice(3 * free.start, 3 * free.stop)
     cost, normals = linearised(chain)
     for _ in range(steps):
-        _, solution, failed = dpbsv(normals.band[3 * held :].T, normals.gradient[3 * held :], lower=1, overwrite_ab=1)
+        _, solution, failed = dpbsv(normals.band[unknowns].T, normals.gradient[unknowns], lower=1, overwrite_ab=1)
         if failed:
             break
-        step[held:] = solution.reshape(-1, 3)
+        step[free] = solution.reshape(-1, 3)
         for _ in range(HALVINGS):
             lower, normals = linearised(chain - step)
             if lower <= cost:
@@ -59,7 +65,6 @@ def descend(
         cost = lower
         if abs(step).max() < enough:
             break
-    return float(abs(chain - before).max())
 
 
 @kernel

@@ -44,7 +44,7 @@ STEEP_MARGIN = math.radians(0.88 * STEEPEST_DEG)
 SWING_LIMIT, SWING_LIMIT_WEIGHT = math.radians(0.8 * JOLT_TURN_RATE_DEG), 0.03
 ACCELERATION_LIMIT, ACCELERATION_LIMIT_WEIGHT = 0.8 * JOLT_ACCELERATION, 0.003
 
-PIN_WEIGHT = 1e8
+PIN_WEIGHT = 1e3
 
 
 @kernel(nogil=True)
@@ -72,7 +72,7 @@ def assemble(take: Take, planes: Floats, firmness: Floats, path: Floats, normals
         if sample >= 3:
             cost += add_pull(normals, path, sample - 3, JERK, ZERO, JERK_WEIGHT * rate**6)
         if is_pinned(take, sample):
-            cost += _pinning(take, normals, path, sample)
+            cost += _pinning(take, normals, path, sample, firm)
     return cost
 
 
@@ -124,6 +124,7 @@ def _accelerating(normals: Normals, path: Floats, first: int, rate: float, firm:
 
 
 @kernel
-def _pinning(take: Take, normals: Normals, path: Floats, sample: int) -> float:
+def _pinning(take: Take, normals: Normals, path: Floats, sample: int, firm: float) -> float:
     first, weights = spline_weights(sample + take.pins[sample, 3], len(path))
-    return add_pull(normals, path, first, weights, scaled(row(take.pins, sample), 1.0 / take.scale), PIN_WEIGHT)
+    pin = scaled(row(take.pins, sample), 1.0 / take.scale)
+    return add_pull(normals, path, first, weights, pin, PIN_WEIGHT * firm)

@@ -41,6 +41,9 @@ STAGES_AT_ONCE = 64
 # Costs per second, beside those of the wish.
 SPOILED, PARTLY_HIDDEN, CLOSE, TIGHT = 200.0, 2.0, 6.0, 3.0
 
+BLINK = 0.5
+"""The briefest loss of sight counts as this share of a stage: smoothing cannot take a sight line across a pole."""
+
 ROOMY, COMFORTABLE_DISTANCE = 0.35, 2.2
 """The camera feels tight with less room than the first beyond its radius, and close when nearer than the second."""
 
@@ -187,7 +190,8 @@ def _link(take: Take, leg: _Leg, parents: Ints) -> None:
                 source = other if hopes[other] < hopes[source] else source
             if hopes[source] >= best:
                 break
-            cost = hopes[source] + SPOILED * seconds * _hidden_share(take, leg, sources[source], index)
+            hidden = _hidden_share(take, leg, sources[source], index)
+            cost = hopes[source] + SPOILED * seconds * max(hidden, BLINK * (hidden > 0.0))
             if cost < best and _passable(take, leg, sources[source], index):
                 best, parent = cost, sources[source]
             hopes[source] = math.inf

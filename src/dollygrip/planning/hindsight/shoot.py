@@ -1,5 +1,6 @@
 """Follows one subject through a whole take: search, smooth, aim and check, with a cut only where there must be one."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ from dollygrip.planning.hindsight.take import Take, Wish
 from dollygrip.roadmap.roadmap import Roadmap
 
 SAMPLE_RATE, BRISK, MOST_OVERSAMPLING = 30.0, 8.0, 3
-"""Samples a second, whatever the frame rate. A subject faster than BRISK m/s, to scale, gets up to so many times more."""
+"""Samples a second, whatever the frame rate. A subject faster than BRISK m/s, to scale, gets a multiple."""
 
 FEWEST_SAMPLES = 4
 
@@ -162,7 +163,7 @@ def _split(shot: _Shot, cuts: Iterable[int], reason: str) -> list[_Shot]:
     edges = sorted({0, *map(int, cuts), len(shot.frames)})
     return [
         shot._replace(frames=shot.frames[first:stop], reason=reason if first else shot.reason)
-        for first, stop in zip(edges, edges[1:], strict=False)
+        for first, stop in itertools.pairwise(edges)
     ]
 
 

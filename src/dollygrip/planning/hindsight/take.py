@@ -42,7 +42,7 @@ def part_of(take: Take, span: slice) -> Take:
     return Take(take.bodies[span], take.headings[span], take.pins[span], take.insistence[span], *take[4:])
 
 
-ELEVATION_WEIGHT, DISTANCE_WEIGHT, BEARING_WEIGHT = 3.0, 2.0, 1.0
+ELEVATION_WEIGHT, DISTANCE_WEIGHT, BEARING_WEIGHT = 3.0, 2.0, 1.5
 """Cost per second of a squared miss of the wish, in radians or as the logarithm of a ratio."""
 
 
