@@ -1,0 +1,101 @@
+"""Finds the camera for a shot described in film terms, or says what had to give (Bares, figure 3)."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from dollygrip.framing.constraints import Constraint
+from dollygrip.framing.outcome import Framing, NoShot, Shot
+from dollygrip.framing.problem import THOROUGH, Problem
+from dollygrip.framing.relaxing import bundles, conflict, fewest_shots, relaxed
+from dollygrip.geometry.world import World
+from dollygrip.model.arrays import positive
+from dollygrip.model.errors import BadInput
+from dollygrip.model.lens import CAMERA_RADIUS, Lens
+from dollygrip.model.subject import HUMAN_HEIGHT, Subject
+
+MOST_EFFORT = 1000.0
+
+_USUAL_LENS = Lens()
+
+
+def frame(
+    world: World,
+    subjects: Mapping[str, Subject],
+    constraints: Iterable[Constraint] = (),
+    *,
+    lens: Lens | None = None,
+    zoom: bool | None = None,
+    camera_radius: float | None = None,
+    split: bool = True,
+    effort: float = 1.0,
+) -> Framing:
+    """The fewest shots that meet every required constraint, with as many of the others as can be.
+
+    Each subject that a constraint names is included and unhidden, unless another says otherwise; with no constraints,
+    all are. The rest only stand in the way. `zoom` lets shot sizes choose the field of view, and is on unless `lens` is
+    given. `effort` multiplies the work done. Raises NoShot, which names the constraints in conflict.
+    """
+    if positive("effort", effort) > MOST_EFFORT:
+        raise BadInput(f"effort must be at most {MOST_EFFORT:g}, not {effort:g}")
+    if camera_radius is None:
+        camera_radius = CAMERA_RADIUS * min([each.height for each in subjects.values()], default=1.0) / HUMAN_HEIGHT
+    problem = Problem(
+        world.solids.copy(),
+        subjects,
+        constraints,
+        lens or _USUAL_LENS,
+        positive("camera_radius", camera_radius),
+        zooms=lens is None if zoom is None else zoom,
+        effort=effort,
+    )
+    sets = solve(problem, split)
+    return Framing(problem, [shot_of(problem, held) for held in sets], sets)
+
+
+def views(framing: Framing, count: int) -> list[Shot]:
+    """Up to `count` ways to take the first shot, best first, that meet what it meets and differ plainly.
+
+    Any two are 30 degrees apart round the first subject, or show it at very different sizes.
+    """
+    problem, found = framing.problem.thorough(), [framing.shots[0]]
+    held, centre = problem.set_of(found[0].met), problem.cast[found[0].subjects[0]].centre
+    while len(found) < count:
+        problem.unlike(np.array([(*shot.camera.position, shot.camera.lens.half_height, *centre) for shot in found]))
+        if not problem.is_possible(held, THOROUGH):
+            break
+        found.append(shot_of(problem, held))
+    return found[: max(count, 0)]
+
+
+def solve(problem: Problem, split: bool) -> list[int]:
+    """The set of constraints that each shot meets."""
+    if problem.is_possible(problem.everything, THOROUGH):
+        return [problem.everything]
+    required = problem.with_basics(problem.required)
+    if not required:
+        sets = [0]
+    elif required != problem.everything and problem.is_possible(required, THOROUGH):
+        sets = [required]
+    elif split:
+        alone, hopeless = bundles(problem)
+        if hopeless:
+            raise NoShot(problem.listed(conflict(problem, problem.with_basics(hopeless))))
+        sets = fewest_shots(problem, alone)
+    else:
+        raise NoShot(problem.listed(conflict(problem, required)))
+    # A wish about a subject goes to the first shot of it that can meet it. One about a subject of no shot goes to any.
+    left, unplaced = problem.everything & ~required, problem.everything & ~problem.on_subjects_of(required)
+    for index, held in enumerate(sets):
+        sets[index] = relaxed(problem, held, left & (problem.on_subjects_of(held) | unplaced))
+        left &= ~sets[index]
+    if not sets[0]:
+        raise NoShot(problem.listed(conflict(problem, problem.with_basics(problem.members(left)[0]))))
+    return sets
+
+
+def shot_of(problem: Problem, held: int) -> Shot:
+    """The best camera for a set that has one. What was relaxed still draws it."""
+    met = problem.listed(held)
+    camera = problem.best_camera(held, problem.on_subjects_of(held) & ~problem.required)
+    return Shot(camera, tuple(dict.fromkeys([each.subject for each in met])), met)
