@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dollygrip.framing.body import CHEST, HEAD, HIPS, RADIUS, body_point, hidden_from, spine
-from dollygrip.geometry.clearance import nearest, sweep
+from dollygrip.geometry.clearance import is_clear, nearest, sweep
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
 from dollygrip.geometry.rays import PACKET, PACKET_FLOATS, blocked_lines, set_line
@@ -47,6 +47,8 @@ REFINEMENTS, SQUARE = 12, 0.1
 
 ALIKE = 0.7
 """Two planes whose normals have a greater cosine stand for the same obstacle."""
+
+SHORTENINGS = 4
 
 STILL = 0.01
 """Metres. The planes of a sample that has moved less stand as they are."""
@@ -88,7 +90,8 @@ def survey(take: Take, solids: Solids, opaque: Solids, path: Floats, fences: Fen
             if distance(anchor, goal) < STILL * take.scale:
                 continue
             goal = _clear_towards(solids[sample], anchor, goal, room, take.camera_radius / 2)
-            anchor = _seen_towards(solids[sample], bodies, anchor, goal)
+            goal = _seen_towards(solids[sample], bodies, anchor, goal)
+            anchor = _linked_towards(solids[sample][:1], fences, sample, goal, take.camera_radius / 2)
             set_row(fences.anchors, sample, anchor)
         post = _Post(anchor, fences.contacts[sample], fences.planes[sample], take.scale)
         fences.room[sample] = _fence_walls(solids[sample], bodies, post, take.camera_radius)
@@ -115,6 +118,22 @@ def _seen_towards(solids: Solids, bodies: Floats, anchor: Vec, goal: Vec) -> Vec
         if (hidden >> lane) & 1:
             return lerp(anchor, goal, (lane - 1) / (PACKET - 1))
     return goal
+
+
+@kernel
+def _linked_towards(level: Solids, fences: Fences, sample: int, goal: Vec, radius: float) -> Vec:
+    """As far as the way to both neighbours stays clear. Otherwise the chain could snap across the end of a wall."""
+    anchor = row(fences.anchors, sample)
+    for _ in range(SHORTENINGS):
+        linked = True
+        for neighbour in (max(sample - 1, 0), min(sample + 1, len(fences.anchors) - 1)):
+            other = row(fences.anchors, neighbour)
+            near = distance(other, goal) < fences.room[neighbour] - radius
+            linked = linked and (near or is_clear(level, other, goal, radius))
+        if linked:
+            return goal
+        goal = lerp(anchor, goal, 0.5)
+    return anchor
 
 
 class _Post(NamedTuple):

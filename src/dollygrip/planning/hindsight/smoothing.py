@@ -19,7 +19,7 @@ half their length each round, which leaves no seam."""
 HELD = 6
 """Samples on either side of a window that its terms reach, and that stay where they are."""
 
-FIRMNESS = (30.0, 30.0, 100.0, 100.0, 300.0, 300.0, 1e3, 1e3, 3e3, 3e3, 3e3, 3e3)
+FIRMNESS = (100.0, 100.0, 300.0, 300.0, 300.0, 1e3, 1e3, 1e3, 3e3, 3e3, 3e3, 3e3)
 """The weight of the limits in each round. They start soft, so that the path finds its shape before it is caught."""
 
 REPAIRS, STIFFENING = 10, 2.0
