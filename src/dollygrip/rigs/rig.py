@@ -43,6 +43,9 @@ class Rig(ABC):
     tethered = False
     """Whether the camera belongs on its subject's side of every wall, and should cut to get back there."""
 
+    aims_itself = False
+    """Whether it turns back to its focus by itself when the guard moves it. If not, the camera is turned for it."""
+
     rides: Collection[str] = ()
     """The subjects that the camera may be inside, as a first-person one is."""
 
@@ -83,9 +86,7 @@ class Rig(ABC):
         """The point that keeps its place in the picture when the camera is held off its wish: the subject's chest."""
         if self.subject is None or self.subject in self.rides:
             return None
-        subject = subject_named(subjects, self.subject)
-        x, y, z = subject.position.tolist()
-        return x, y, z + CHEST * subject.height
+        return chest_of(subject_named(subjects, self.subject))
 
     def teleport(self) -> None:
         """Makes the next frame a cut, with no memory of earlier motion. Call it on a respawn, or to resume a rig."""
@@ -145,9 +146,10 @@ class Rig(ABC):
                 if lost_s > PATIENCE_S and self.camera is not None:
                     reason, verdict = reason or "the camera was stuck out of sight of its subject", TRAPPED
             if verdict == TRAPPED:
-                self._guard.place(wished, solid, focus or self._host(subjects), tethered=self.tethered)
+                anchor = focus if self.subject is None else chest_of(subjects[self.subject])
+                self._guard.place(wished, solid, anchor, tethered=self.tethered)
                 lost_s = 0.0
-            if focus and self._position() != wished:
+            if focus and self._position() != wished and (verdict == TRAPPED or not self.aims_itself):
                 rotation = reaimed(tuple(map(float, rotation)), wished, self._position(), focus)  # type: ignore
         self._lost_s = lost_s
         lens = wish.lens.fitted(self._guard.radius)
@@ -156,13 +158,6 @@ class Rig(ABC):
 
     def _position(self) -> Vec:
         return tuple(self._guard.state[POSITION].tolist())
-
-    def _host(self, subjects: Subjects) -> Vec | None:
-        """The middle of the subject that the camera rides."""
-        if self.subject is None:
-            return None
-        x, y, z = subjects[self.subject].position.tolist()
-        return x, y, z + subjects[self.subject].height / 2
 
     def _solid(self, subjects: Subjects) -> Subjects:
         """The subjects to stay out of. One that the camera rode counts again once the camera has left it."""
@@ -209,6 +204,11 @@ def subject_named(subjects: Subjects, name: str) -> Subject:
     if name not in subjects:
         raise BadInput(f'there is no subject "{name}"; {suggestion(name, map(str, subjects))}')
     return subjects[name]
+
+
+def chest_of(subject: Subject) -> Vec:
+    x, y, z = subject.position.tolist()
+    return x, y, z + CHEST * subject.height
 
 
 def _checked_dt(dt: Any) -> float:
