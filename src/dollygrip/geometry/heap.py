@@ -20,7 +20,8 @@ def push(keys: Floats, items: Ints, size: int, key: float, item: int) -> int:
 def pop(keys: Floats, items: Ints, size: int) -> int:
     """Drops the item with the lowest key, which is `items[0]`, and gives the new size."""
     last, slot = size - 1, 0
-    while (child := 2 * slot + 1) < last:
+    while 2 * slot + 1 < last:
+        child = 2 * slot + 1
         child += child + 1 < last and keys[child + 1] < keys[child]
         if keys[child] >= keys[last]:
             break

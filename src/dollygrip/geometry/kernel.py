@@ -25,7 +25,8 @@ def kernel(*, nogil: bool = False, allocates: bool = False) -> Callable[[Functio
 def kernel(function: Any = None, /, *, nogil: bool = False, allocates: bool = False) -> Any:
     """Compiles a function on its first call, from Python or from another kernel.
 
-    Arguments are positional. Dividing by zero gives inf or NaN, and indices are not checked.
+    Arguments are positional, and Numba cannot type `:=` in a loop.
+    Dividing by zero gives inf or NaN, and indices are not checked.
 
     `nogil` is for work on the thread pool. A per-frame kernel keeps the GIL, or it waits to get it back.
     `allocates` allows new arrays, at the price of counting references to every array that the kernel touches.
@@ -37,11 +38,18 @@ def kernel(function: Any = None, /, *, nogil: bool = False, allocates: bool = Fa
     return cast(Any, _Kernel(function, targetoptions=options))
 
 
+@functools.cache
+def without_gil(function: Function) -> Function:
+    """The `nogil` twin of a kernel that some callers run per frame and others on the thread pool."""
+    original: Any = function
+    return cast(Function, _Kernel(original.py_func, targetoptions={**original.targetoptions, "nogil": True}))
+
+
 class _Kernel(CPUDispatcher):
     def compile(self, signature: Any) -> Any:
         """Builds the form that Python calls."""
         if not self.overloads:
-            self._cache = open_cache(self.py_func)
+            self._cache = open_cache(self.py_func, nogil=self.targetoptions["nogil"])
         return super().compile(signature)
 
     @functools.cached_property

@@ -18,10 +18,10 @@ _SOURCES = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (dollygrip[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def open_cache(function: Callable[..., Any]) -> Any:
+def open_cache(function: Callable[..., Any], *, nogil: bool = False) -> Any:
     """A Numba cache for one of our kernels; one that keeps nothing if there is no folder to write to."""
     try:
-        return _Cache(function)
+        return _NogilCache(function) if nogil else _Cache(function)
     except (OSError, RuntimeError):
         return caching.NullCache()
 
@@ -76,3 +76,12 @@ class _Entries(caching.CompileResultCacheImpl):
 
 class _Cache(caching.FunctionCache):
     _impl_class = _Entries
+
+
+class _NogilEntries(_Entries):
+    def get_filename_base(self, name: str, flags: str) -> str:
+        return super().get_filename_base(f"{name}-nogil", flags)
+
+
+class _NogilCache(caching.FunctionCache):
+    _impl_class = _NogilEntries

@@ -9,8 +9,8 @@ from dollygrip.geometry.embree import intersect_1, occluded_1, occluded_16
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import address_of, array_at, on_stack
 from dollygrip.geometry.solids import Solid, Solids, local_direction, local_point, may_touch, world_direction
-from dollygrip.geometry.vectors import ZERO, dot, scaled, sub, unit
-from dollygrip.model.arrays import Floats, Vec
+from dollygrip.geometry.vectors import ZERO, dot, scaled, sub, unit, vec
+from dollygrip.model.arrays import Floats, Ints, Vec
 
 PACKET = 16
 """Sight lines that Embree traces together. Those that start or end near one another go quicker so."""
@@ -25,6 +25,7 @@ ORIGIN, NEAR, DIRECTION, TIME, FAR, MASK, ID, FLAGS, RAY_WORDS = 0, 3, 4, 7, 8, 
 NORMAL, U, V, FACE, GEOMETRY, HIT_WORDS = 12, 15, 16, 17, 18, 24
 
 _PACKET_WORDS = RAY_WORDS * PACKET
+_SIGHT_END = 1.0 - SURFACE_TOLERANCE
 
 
 class Hit(NamedTuple):
@@ -47,7 +48,7 @@ def blocked(solids: Solids, start: Vec, end: Vec) -> bool:
     for index in range(len(solids)):
         solid = solids[index]
         if index == 0 or may_touch(solid, start, end, 0.0):
-            set_ray(ray, 0, 1, solid, start, sub(end, start), SURFACE_TOLERANCE, 1.0 - SURFACE_TOLERANCE)
+            set_ray(ray, 0, 1, solid, start, sub(end, start), SURFACE_TOLERANCE, _SIGHT_END)
             occluded_1(solid.opaque_tree, address_of(ray), 0)
             if ray[FAR] < 0.0:
                 return True
@@ -67,21 +68,43 @@ def blocked_lines(solids: Solids, lines: Floats, count: int) -> int:
     rays, active = on_stack(_PACKET_WORDS, np.float32), on_stack(PACKET, np.int32)
     hidden = 0
     for index in range(len(solids)):
-        solid, wanted = solids[index], False
+        solid = solids[index]
+        if index == 0 and solid.rotation_xyzw[3] == 1.0:
+            _set_unturned_rays(rays, active, vec(solid.centre), lines, count)
+        elif not _set_rays_near(rays, active, solid, lines, count):
+            continue
+        occluded_16(address_of(active), solid.opaque_tree, address_of(rays), 0)
         for lane in range(PACKET):
-            active[lane] = 0
-        for lane in range(count):
-            start = lines[lane], lines[PACKET + lane], lines[2 * PACKET + lane]
-            end = lines[3 * PACKET + lane], lines[4 * PACKET + lane], lines[5 * PACKET + lane]
-            if index == 0 or may_touch(solid, start, end, 0.0):
-                set_ray(rays, lane, PACKET, solid, start, sub(end, start), SURFACE_TOLERANCE, 1.0 - SURFACE_TOLERANCE)
-                active[lane], wanted = -1, True
-        if wanted:
-            occluded_16(address_of(active), solid.opaque_tree, address_of(rays), 0)
-            for lane in range(count):
-                if active[lane] and rays[FAR * PACKET + lane] < 0.0:
-                    hidden |= 1 << lane
+            hidden |= (active[lane] & (rays[FAR * PACKET + lane] < 0.0)) << lane
     return hidden
+
+
+@kernel
+def _line(lines: Floats, lane: int) -> tuple[Vec, Vec]:
+    start = lines[lane], lines[PACKET + lane], lines[2 * PACKET + lane]
+    return start, (lines[3 * PACKET + lane], lines[4 * PACKET + lane], lines[5 * PACKET + lane])
+
+
+@kernel
+def _set_unturned_rays(rays: Floats, active: Ints, centre: Vec, lines: Floats, count: int) -> None:
+    """The level's case, without a branch, so that it compiles to vector instructions."""
+    for lane in range(PACKET):
+        start, end = _line(lines, lane)
+        _set_local_ray(rays, lane, PACKET, sub(start, centre), sub(end, start), SURFACE_TOLERANCE, _SIGHT_END)
+        active[lane] = -(lane < count)
+
+
+@kernel
+def _set_rays_near(rays: Floats, active: Ints, solid: Solid, lines: Floats, count: int) -> bool:
+    """Whether any of the lines comes near the solid."""
+    wanted = False
+    for lane in range(PACKET):
+        start, end = _line(lines, lane)
+        active[lane] = -(lane < count and may_touch(solid, start, end, 0.0))
+        if active[lane]:
+            set_ray(rays, lane, PACKET, solid, start, sub(end, start), SURFACE_TOLERANCE, _SIGHT_END)
+            wanted = True
+    return wanted
 
 
 @kernel
@@ -118,10 +141,15 @@ def set_ray(
     rays: Floats, lane: int, lanes: int, solid: Solid, origin: Vec, direction: Vec, near: float, far: float
 ) -> None:
     """Fills one lane of an RTCRay, or of a packet of them, with a ray in the solid's own coordinates."""
-    start, heading = local_point(solid, origin), local_direction(solid, direction)
-    for axis in range(3):
-        rays[(ORIGIN + axis) * lanes + lane] = start[axis]
-        rays[(DIRECTION + axis) * lanes + lane] = heading[axis]
+    _set_local_ray(rays, lane, lanes, local_point(solid, origin), local_direction(solid, direction), near, far)
+
+
+@kernel
+def _set_local_ray(rays: Floats, lane: int, lanes: int, origin: Vec, direction: Vec, near: float, far: float) -> None:
+    first = ORIGIN * lanes + lane
+    rays[first], rays[first + lanes], rays[first + 2 * lanes] = origin
+    first = DIRECTION * lanes + lane
+    rays[first], rays[first + lanes], rays[first + 2 * lanes] = direction
     rays[NEAR * lanes + lane], rays[FAR * lanes + lane] = near, far
     rays[TIME * lanes + lane] = rays[FLAGS * lanes + lane] = 0.0
     array_at(address_of(rays), RAY_WORDS * lanes, np.int32)[MASK * lanes + lane] = -1
