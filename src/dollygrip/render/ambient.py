@@ -28,7 +28,7 @@ from dollygrip.render.packets import (
 )
 from dollygrip.render.stage import Stage
 
-CELL_PIXELS = 4
+CELL_PIXELS = 5
 POINT, FACING, TRACED, OPENNESS, CELL_COLUMNS = 0, 3, 6, 7, 8
 
 USUAL_OPENNESS = 0.75
@@ -39,10 +39,14 @@ PLANE_TOLERANCE = 0.02
 
 
 def _fan() -> Floats:
-    """Nine packets of directions about +Z, denser towards it as light is, along one golden spiral."""
+    """Nine packets of directions about +Z, denser towards it as light is, along one golden spiral.
+
+    Their lengths vary up to 1, so that shade fades with distance.
+    """
     order = np.arange(9 * LANES)
     rings, angles = np.sqrt((order + 0.5) / len(order)), order * math.pi * (3 - math.sqrt(5))
     directions = np.column_stack([rings * np.cos(angles), rings * np.sin(angles), np.sqrt(1 - rings**2)])
+    directions *= (0.12 + 0.88 * (order * (math.sqrt(2) - 1) % 1))[:, None]
     sectors = directions[np.argsort(angles % math.tau)].reshape(LANES, 9, 3)
     for lane, sector in enumerate(sectors):  # Each packet gets one from each sector, at mixed heights.
         sector[:] = np.roll(sector[np.argsort(sector[:, 2])], 4 * lane, axis=0)
@@ -69,25 +73,25 @@ def trace_cells(first: int, stop: int, stage: Stage, eye: Eye, reach: float, cel
             for x in range(head, min(head + LANES, width)):
                 point, normal, total = ZERO, ZERO, 0.0
                 if whole(rays, GEOMETRY, x - head) != NOTHING:
-                    _, point, normal = surface_of(stage, rays, x - head)
+                    _, point, normal = surface_of(stage.solids, rays, x - head)
                     across = perpendicular(normal)
                     along = cross(normal, across)
                     for lane in range(LANES):
                         a, b, c = row(_FAN, (y % 3 * 3 + x % 3) * LANES + lane)
                         set_lane(fan, lane, point, moved(moved(scaled(normal, c), across, a), along, b), 0.0, reach)
-                    trace(fan, stage.opaque, True, False)
+                    trace(fan, stage.opaque, False, False)
                     for lane in range(LANES):
-                        total += number(fan, FAR, lane)
+                        total += number(fan, FAR, lane) >= 0.0
                 for axis in range(3):
                     cells[y, x, POINT + axis], cells[y, x, FACING + axis] = point[axis], normal[axis]
-                cells[y, x, TRACED] = total / (LANES * reach)
+                cells[y, x, TRACED] = total / LANES
 
 
 @kernel(nogil=True)
-def smooth_cells(first: int, stop: int, eye: Eye, cells: Floats) -> None:
+def smooth_cells(eye: Eye, cells: Floats) -> None:
     """Averages each cell with its neighbours on the same surface."""
     height, width = cells.shape[:2]
-    for y in range(first, stop):
+    for y in range(height):
         for x in range(width):
             point = cells[y, x, POINT], cells[y, x, POINT + 1], cells[y, x, POINT + 2]
             normal = cells[y, x, FACING], cells[y, x, FACING + 1], cells[y, x, FACING + 2]

@@ -1,6 +1,8 @@
 """The passes that turn a shot into pixels, each spread over every core."""
 
 import functools
+import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +10,17 @@ from numpy.typing import NDArray
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.threads import CORES, in_chunks
 from dollygrip.render.ambient import new_cells, smooth_cells, trace_cells
-from dollygrip.render.shading import Film, Shot, find_edges, shade_pixels
+from dollygrip.render.edges import smooth_edges
+from dollygrip.render.film import SAMPLE, Film, fill_rows, list_gaps, new_film
+from dollygrip.render.packets import LANES
+from dollygrip.render.shading import Shot, shade_pixels
 from dollygrip.render.textures import Pixels
 
 AMBIENT_METRES = 1.5
 """How far from a corner its shade reaches."""
+
+PIECES_PER_CORE = 3
+"""Some parts of a picture take much longer than others."""
 
 BRIGHTEST, TONE_STEPS = 4.0, 1 << 14
 SHOULDER = 0.55
@@ -31,36 +39,34 @@ TONES = _tones()
 
 def expose(shot: Shot, width: int, height: int) -> Film:
     """Traces a picture."""
-    shape, pixels = (height, width), _in_tiles(width, height)
-    parts, looks = np.empty((2, *shape), np.int32)
-    film = Film(np.empty((*shape, 3), np.float32), np.empty(shape, np.float32), parts, looks, new_cells(width, height))
-    spread(trace_cells, len(film.cells), shot.stage, shot.eye, AMBIENT_METRES * shot.lighting.scale, film.cells)
-    spread(smooth_cells, len(film.cells), shot.eye, film.cells, pieces=1)
-    spread(shade_pixels, len(pixels), shot, pixels, False, film)
-    on_edge = np.empty(len(pixels), bool)
-    spread(find_edges, len(pixels), film, pixels, on_edge, pieces=1)
-    edges = pixels.take(np.flatnonzero(on_edge), axis=0)
-    spread(shade_pixels, len(edges), shot, edges, True, film, pieces=2)
+    cells, samples = new_cells(width, height), np.empty((height | 1, width | 1), SAMPLE)
+    spread(trace_cells, len(cells), shot.stage, shot.eye, AMBIENT_METRES * shot.lighting.scale, cells)
+    smooth_cells(shot.eye, cells)
+    grid, gaps, film = _first_pixels(width, height), np.empty((samples.size, 2), np.int32), new_film(width, height)
+    spread(shade_pixels, len(grid), shot, cells, grid, samples, multiple=LANES)
+    spread(shade_pixels, list_gaps(samples, gaps), shot, cells, gaps, samples, multiple=LANES)
+    spread(fill_rows, height, samples, shot.paints.atlas, film)
+    smooth_edges(film)
     return film
 
 
 def develop(colours: NDArray[np.float32]) -> Pixels:
     """Linear light as sRGB bytes."""
     pixels = np.empty(colours.shape, np.uint8)
-    spread(_tone, pixels.size, colours.reshape(-1), TONES, pixels.reshape(-1), pieces=1)
+    spread(_tone, pixels.size, colours.reshape(-1), TONES, pixels.reshape(-1))
     return pixels
 
 
-def spread(work: object, count: int, *arguments: object, pieces: int = 4) -> None:
-    """Runs a kernel over `count` items, in so many `pieces` for each core. Uneven work needs more of them."""
-    in_chunks(work, count, *arguments, chunk=-(-count // (pieces * CORES)))  # type: ignore[arg-type]
+def spread(work: Callable[..., None], count: int, *arguments: object, multiple: int = 1) -> None:
+    """Runs a kernel over `count` items, in pieces whose lengths are a `multiple` of something."""
+    in_chunks(work, count, *arguments, chunk=multiple * math.ceil(count / (multiple * PIECES_PER_CORE * CORES)))
 
 
 @functools.lru_cache(maxsize=8)
-def _in_tiles(width: int, height: int) -> NDArray[np.int32]:
-    """The x and y of every pixel, in tiles of four by two: one packet each."""
-    y, x = np.indices((height, width), np.int32).reshape(2, -1)
-    return np.column_stack([x, y])[np.argsort(y // 2 * width + x // 4, kind="stable")]
+def _first_pixels(width: int, height: int) -> NDArray[np.int32]:
+    """The x and y of every other pixel of every other row, in tiles of four by two: one packet each."""
+    y, x = np.indices((height // 2 + 1, width // 2 + 1), np.int32).reshape(2, -1)
+    return 2 * np.column_stack([x, y])[np.argsort(y // 2 * (width + 1) + x, kind="stable")]
 
 
 @kernel(nogil=True)

@@ -4,19 +4,23 @@ import math
 from typing import NamedTuple
 
 from dollygrip.geometry.kernel import kernel
-from dollygrip.geometry.vectors import add, clamp, dot, lerp, moved, scaled
+from dollygrip.geometry.vectors import clamp, dot, lerp, moved, scaled
 from dollygrip.model.arrays import Vec
-from dollygrip.render.paints import CLOUDS, tinted
+from dollygrip.render.packets import Surface
+from dollygrip.render.paints import CLOUDS
 from dollygrip.render.textures import Atlas, sample
 
-SUNLIGHT, SKYLIGHT, GROUNDLIGHT = (1.15, 1.0, 0.76), (0.46, 0.53, 0.66), (0.42, 0.37, 0.32)
+SUNLIGHT, SKYLIGHT, GROUNDLIGHT = (1.0, 0.87, 0.66), (0.46, 0.53, 0.66), (0.42, 0.37, 0.32)
 ZENITH, HORIZON, BELOW, CLOUD = (0.10, 0.30, 0.92), (0.72, 0.86, 1.05), (0.36, 0.46, 0.56), (1.35, 1.33, 1.3)
 
-LAMPLIGHT = (0.30, 0.26, 0.20)
+LAMPLIGHT = (0.34, 0.30, 0.24)
 """From the camera, fading with distance, so that depth shows under a roof too."""
 
-LAMP_METRES, HAZE_METRES = 9.0, 500.0
-"""Distances at which half the lamp's light, and half a surface's own colour, are left."""
+LAMP_METRES = 9.0
+"""Where half of its light is left."""
+
+CLEAR_METRES, HAZE_METRES = 100.0, 700.0
+"""Haze is slight up to the first distance, and hides most of a surface at the second."""
 
 
 class Lighting(NamedTuple):
@@ -28,23 +32,30 @@ class Lighting(NamedTuple):
 
 
 @kernel
-def lit(lighting: Lighting, albedo: Vec, normal: Vec, view: Vec, depth: float, sunny: float, open_: float) -> Vec:
-    """A surface seen along the unit vector `view`. `sunny` and `open_` are the shares of key and ambient light."""
-    metres, sunward = depth / lighting.scale, dot(normal, lighting.sun)
+def light_on(lighting: Lighting, surface: Surface, view: Vec, sunny: bool, open_: float) -> Vec:
+    """For a surface seen along the unit vector `view`. `open_` is how open it is to ambient light."""
+    metres, normal = surface.depth / lighting.scale, surface.normal
+    sunward = dot(normal, lighting.sun)
     # Ambient light leans towards the sun, so that no two walls in the shade look alike.
     ambient = scaled(lerp(GROUNDLIGHT, SKYLIGHT, 0.5 + 0.5 * normal[2]), 1.0 + 0.3 * sunward)
-    lamp = (0.35 - 0.65 * dot(normal, view)) * 2.0 * LAMP_METRES**2 / (LAMP_METRES**2 + metres * metres)
-    light = scaled(moved(ambient, LAMPLIGHT, 0.6 * lamp), 0.12 + 0.88 * open_ * open_)
-    colour = tinted(albedo, moved(light, SUNLIGHT, sunny * max(sunward, 0.0)))
-    return lerp(colour, HORIZON, metres * metres / (metres * (metres + 60.0) + 60.0 * HAZE_METRES + 1e-9))
+    lamp = (0.35 - 0.65 * dot(normal, view)) * LAMP_METRES**2 / (LAMP_METRES**2 + metres * metres)
+    light = scaled(moved(ambient, LAMPLIGHT, lamp), 0.15 + 0.85 * open_ * open_)
+    return moved(light, SUNLIGHT, sunward if sunny else 0.0)
 
 
 @kernel
-def sheen(lighting: Lighting, colour: Vec, normal: Vec, view: Vec, sunny: float) -> Vec:
-    """Adds a highlight and a bright rim, which lift a figure off its background."""
+def haze(lighting: Lighting, depth: float) -> float:
+    """The share of a surface's colour that the horizon's takes over."""
+    metres = depth / lighting.scale
+    return metres * metres / (metres * metres + CLEAR_METRES * (metres + HAZE_METRES))
+
+
+@kernel
+def sheen(lighting: Lighting, normal: Vec, view: Vec, sunny: bool) -> Vec:
+    """A highlight and a bright rim, which lift a figure off its background."""
     facing = -dot(normal, view)
     glint = max(dot(moved(view, normal, 2.0 * facing), lighting.sun), 0.0) ** 12
-    return add(moved(colour, SUNLIGHT, glint * (0.03 + 0.12 * sunny)), scaled(HORIZON, 0.16 * (1.0 - facing) ** 3))
+    return moved(scaled(SUNLIGHT, glint * (0.12 if sunny else 0.03)), HORIZON, 0.14 * (1.0 - facing) ** 3)
 
 
 @kernel

@@ -17,7 +17,7 @@ from dollygrip.render.figures import Figure, mark_rows
 from dollygrip.render.lettering import BAD, GOOD, INK, PAPER, font
 from dollygrip.render.light import Lighting
 from dollygrip.render.packets import Eye
-from dollygrip.render.paints import as_paints, mesh_groups
+from dollygrip.render.paints import as_paints
 from dollygrip.render.renderer import SUN, checked_size
 from dollygrip.render.shading import Shot
 from dollygrip.render.stage import staged
@@ -121,8 +121,8 @@ def _plan(scene: Scene, area: _Map, path: Floats) -> Image.Image:
     above = np.array([area.left, area.top, path[:, 2].max() + standoff])
     steps = (area.pixel, 0.0, 0.0), (0.0, -area.pixel, 0.0)
     eye = Eye(as_vec("eye", above - solids[0]["centre"]), (0.0, 0.0, -1.0), (0.0, 0.0, 0.0), *steps, True, nears)
-    with staged(solids, Figure().rows(), mark_rows(())) as stage:
-        shot = Shot(stage, as_paints(mesh_groups(scene)), eye, Lighting(SUN, False, min(1.0, 100 * area.pixel)))
+    with staged(solids, [None] * len(solids), Figure().rows(), mark_rows(())) as stage:
+        shot = Shot(stage, as_paints(scene), eye, Lighting(SUN, False, min(1.0, 100 * area.pixel)))
         film = expose(shot, area.width, area.height)
     plan = np.where(np.isinf(film.depths)[..., None], PAPER, develop(0.6 * film.colours))
     plan = plan + WASH * (PAPER - plan)

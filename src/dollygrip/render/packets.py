@@ -8,10 +8,9 @@ from numba import types
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import address_of, array_at, on_stack
 from dollygrip.geometry.rays import DIRECTION, FAR, FLAGS, GEOMETRY, HIT_WORDS, MASK, NEAR, NORMAL, ORIGIN, TIME
-from dollygrip.geometry.solids import world_direction
+from dollygrip.geometry.solids import Solids, world_direction
 from dollygrip.geometry.vectors import dot, moved, scaled, unit
 from dollygrip.model.arrays import Floats, Vec
-from dollygrip.render.stage import Stage
 
 LANES = 8
 """The widest packet that Embree traces together without AVX-512."""
@@ -109,10 +108,10 @@ def vector(rays: Any, word: int, lane: int) -> Vec:
 
 
 @kernel
-def surface_of(stage: Stage, rays: Any, lane: int) -> Surface:
+def surface_of(solids: Solids, rays: Any, lane: int) -> Surface:
     """What a lane that has a hit met."""
     depth, direction, normal = number(rays, FAR, lane), vector(rays, DIRECTION, lane), vector(rays, NORMAL, lane)
     solid = whole(rays, INSTANCE, lane)
-    normal = unit(world_direction(stage.solids[solid], normal) if solid > 0 else normal)
+    normal = unit(world_direction(solids[solid], normal) if solid > 0 else normal)
     normal = scaled(normal, -1.0 if dot(normal, direction) > 0.0 else 1.0)
     return Surface(depth, moved(moved(vector(rays, ORIGIN, lane), direction, depth), normal, LIFT * depth), normal)

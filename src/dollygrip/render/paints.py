@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rays import FACE, NORMAL, U, V
 from dollygrip.geometry.scene import Mesh, Scene, joined
-from dollygrip.geometry.solids import local_point
-from dollygrip.geometry.vectors import TINY, add, clamp, lerp, moved, norm, row, scaled, vec
-from dollygrip.model.arrays import Ints, Vec
-from dollygrip.render.packets import INSTANCE, Surface, number, vector, whole
-from dollygrip.render.stage import Stage
-from dollygrip.render.textures import Atlas, Pixels, as_atlas, greys, mottle, sample
+from dollygrip.geometry.solids import Solids, local_point
+from dollygrip.geometry.vectors import TINY, ZERO, add, clamp, lerp, moved, norm, row, scaled, vec
+from dollygrip.model.arrays import Ints, Vec, as_vec
+from dollygrip.render.packets import INSTANCE, NOTHING, Surface, number, vector, whole
+from dollygrip.render.textures import Atlas, Pixels, as_atlas, greys, mottle
 
 CLOUDS, SQUARES = 0, 1
 """The textures that every atlas starts with."""
@@ -33,7 +32,6 @@ PAINT = np.dtype(
         ("has_uvs", "?"),
         ("has_colours", "?"),
         ("by_slope", "?"),
-        ("see_through", "?"),
     ],
     align=True,
 )
@@ -50,10 +48,21 @@ class Paints(NamedTuple):
     uvs: NDArray[np.float32]
     colours: NDArray[np.float32]
     atlas: Atlas
+    box_origin: Vec
+    """Where the stage's origin is within one repeat of a texture that is laid along the axes."""
 
 
-def as_paints(groups: Sequence[Sequence[Mesh]]) -> Paints:
-    """`groups` has the meshes of each solid."""
+class Paint(NamedTuple):
+    """A point's colour is `colour` times the `texture`, if it has one, at `place`: u, v and the footprint."""
+
+    part: int
+    colour: Vec
+    texture: int
+    place: Vec
+
+
+def as_paints(scene: Scene) -> Paints:
+    groups = mesh_groups(scene)
     meshes = [mesh for group in groups for mesh in group]
     textures = {id(mesh.material.texture): mesh.material.texture for mesh in meshes}
     images: dict[int, Pixels] = {key: texture for key, texture in textures.items() if texture is not None}
@@ -62,7 +71,6 @@ def as_paints(groups: Sequence[Sequence[Mesh]]) -> Paints:
     for paint, mesh in zip(table, meshes, strict=True):
         paint["colour"], paint["texture"] = mesh.material.colour, slots.get(id(mesh.material.texture), -1)
         paint["has_uvs"], paint["has_colours"] = mesh.uvs is not None, mesh.colours is not None
-        paint["see_through"] = mesh.see_through
     if _colourless(groups[0]):
         level = table[: len(groups[0])]
         level["by_slope"], level["texture"], level["has_uvs"], level["has_colours"] = True, SQUARES, False, False
@@ -74,6 +82,7 @@ def as_paints(groups: Sequence[Sequence[Mesh]]) -> Paints:
         _per_vertex(meshes, [mesh.uvs for mesh in meshes], 2),
         _per_vertex(meshes, [mesh.colours for mesh in meshes], 3),
         as_atlas([greys(0.25 + 0.36 * mottle(256, 0.12, seed=4)), _squares(), *images.values()]),
+        as_vec("the level's pivot", scene.world.solids[0]["centre"] % BOX_METRES),
     )
 
 
@@ -108,19 +117,13 @@ def _squares() -> Pixels:
 
 
 @kernel
-def mesh_of(paints: Paints, rays: Any, lane: int) -> tuple[int, int]:
-    """The mesh and the face that a lane met; -1 for a mover without meshes."""
+def paint_at(paints: Paints, solids: Solids, rays: Any, lane: int, surface: Surface, footprint: float) -> Paint:
+    """For the triangle that a lane met, where a pixel covers `footprint` metres."""
     solid = whole(rays, INSTANCE, lane)
     face = paints.first_faces[solid] + whole(rays, FACE, lane)
-    return (int(np.int64(paints.mesh_of_face[face])) if face < paints.first_faces[solid + 1] else -1), face
-
-
-@kernel
-def albedo(paints: Paints, stage: Stage, rays: Any, lane: int, surface: Surface, footprint: float) -> Vec:
-    """The colour of the triangle that a lane met, averaged over `footprint` metres."""
-    mesh, face = mesh_of(paints, rays, lane)
-    if mesh < 0:
-        return WALL_X
+    if face >= paints.first_faces[solid + 1]:
+        return Paint(len(paints.meshes) + solid, WALL_X, NOTHING, ZERO)
+    mesh = int(np.int64(paints.mesh_of_face[face]))
     paint, normal = paints.meshes[mesh], vector(rays, NORMAL, lane)
     colour = _by_slope(surface.normal) if paint.by_slope else vec(paint.colour)
     a, b, c = row(paints.faces, face)
@@ -129,7 +132,7 @@ def albedo(paints: Paints, stage: Stage, rays: Any, lane: int, surface: Surface,
         blend = scaled(row(paints.colours, a), 1.0 - to_b - to_c)
         colour = tinted(colour, moved(moved(blend, row(paints.colours, b), to_b), row(paints.colours, c), to_c))
     if paint.texture < 0:
-        return colour
+        return Paint(mesh, colour, NOTHING, ZERO)
     if paint.has_uvs:
         uvs = paints.uvs
         bu, bv, cu, cv = uvs[b, 0] - uvs[a, 0], uvs[b, 1] - uvs[a, 1], uvs[c, 0] - uvs[a, 0], uvs[c, 1] - uvs[a, 1]
@@ -137,13 +140,14 @@ def albedo(paints: Paints, stage: Stage, rays: Any, lane: int, surface: Surface,
         # Embree's normal is as long as twice the triangle's area.
         per_metre = math.sqrt(abs(bu * cv - bv * cu) / max(norm(normal), TINY))
     else:
-        point, solid = add(surface.point, vec(stage.solids[0].centre)), whole(rays, INSTANCE, lane)
-        x, y, z = scaled(local_point(stage.solids[solid], point) if solid else point, 1 / BOX_METRES)
+        point = add(surface.point, vec(solids[0].centre))
+        point = local_point(solids[solid], point) if solid else add(surface.point, paints.box_origin)
+        x, y, z = scaled(point, 1 / BOX_METRES)
         across, along, up = abs(normal[0]), abs(normal[1]), abs(normal[2])
         # The odd factors keep faces at exactly 45 degrees from wavering between two axes.
         u, v = (x, -y) if 1.03 * up > max(across, along) else (y, -z) if across > 1.03 * along else (x, -z)
         per_metre = 1 / BOX_METRES
-    return tinted(colour, sample(paints.atlas, paint.texture, u, v, footprint * per_metre))
+    return Paint(mesh, colour, paint.texture, (u, v, footprint * per_metre))
 
 
 @kernel

@@ -15,13 +15,14 @@ from dollygrip.model.layout import Layout, Viewport
 from dollygrip.model.subject import Subject
 from dollygrip.render.exposure import develop, expose
 from dollygrip.render.figures import LIMB_COLUMNS, Figure, Mark, mark_rows
+from dollygrip.render.film import Film
 from dollygrip.render.focus import focused
 from dollygrip.render.lettering import PAPER, lettered
 from dollygrip.render.light import Lighting
 from dollygrip.render.packets import Eye
 from dollygrip.render.paints import as_paints, mesh_groups
-from dollygrip.render.shading import Film, Shot
-from dollygrip.render.stage import Stage, rotation_matrix, staged
+from dollygrip.render.shading import Shot
+from dollygrip.render.stage import Stage, glass_trees, rotation_matrix, staged
 from dollygrip.render.textures import Pixels
 from dollygrip.render.walker import SHIRTS, Walker
 
@@ -136,7 +137,7 @@ class Renderer:
 
     def _paint(self) -> None:
         groups, self._movers = mesh_groups(self.scene), self.scene.world.movers
-        self._paints = as_paints(groups)
+        self._paints, self._glass = as_paints(self.scene), glass_trees(self.scene.world)
         level = {name: index for index, name in enumerate(dict.fromkeys(mesh.name for mesh in groups[0]), 1)}
         self._names = [*level, *self._movers]
         solids = len(level) + np.arange(len(groups))
@@ -166,7 +167,7 @@ class Renderer:
         def shoot(camera: Camera, width: int, height: int) -> _Exposed:
             # A camera in a subject is that subject's own view, which its figure would fill.
             shown = cast | {name: _NO_LIMBS for name, subject in subjects.items() if _holds(subject, camera)}
-            with staged(solids, np.concatenate([_NO_LIMBS, *shown.values()]), discs) as stage:
+            with staged(solids, self._glass, np.concatenate([_NO_LIMBS, *shown.values()]), discs) as stage:
                 film = expose(Shot(stage, self._paints, _eye(stage, camera, width, height), lighting), width, height)
             colours = focused(camera.lens, film.colours, film.depths) if self.depth_of_field else film.colours
             return _Exposed(develop(colours), film, shown)

@@ -1,15 +1,16 @@
 """One moment of a scene as Embree sees it: the level, the movers where they now are, figures and marks."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dollygrip.geometry.embree import _device, _rtc
-from dollygrip.geometry.solids import Solids
+from dollygrip.geometry.embree import TriangleTree, _device, _rtc
+from dollygrip.geometry.solids import Solid, Solids
+from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats
 from dollygrip.render.figures import END, END_RADIUS, MARK_RADIUS, START, START_RADIUS
 
@@ -35,15 +36,22 @@ class Stage(NamedTuple):
     marks: Floats
 
 
+def glass_trees(world: World) -> list[TriangleTree | None]:
+    """The see-through faces of each solid, if it has any."""
+    return [
+        TriangleTree(shape.vertices - shape.pivot, shape.faces[shape.see_through]) if shape.see_through.any() else None
+        for shape in (world._level, *(mover.shape for mover in world._movers.values()))
+    ]
+
+
 @contextmanager
-def staged(solids: Solids, limbs: Floats, marks: Floats) -> Iterator[Stage]:
+def staged(solids: Solids, glass: Sequence[TriangleTree | None], limbs: Floats, marks: Floats) -> Iterator[Stage]:
     """The stage, good until the block ends. The world's own trees are placed in it, not built again."""
     origin = solids[0]["centre"]
     with ExitStack() as cleanup:
-        opaque = _instances(solids, "opaque_tree")
+        opaque = [_instance(solid, int(solid["opaque_tree"]), origin) for solid in solids]
         figures = [_cones(limbs, origin)] if len(limbs) else []
-        glazed = (solids["solid_tree"] != solids["opaque_tree"]).any()
-        veils = _instances(solids, "solid_tree") if glazed else []
+        veils = [_instance(solid, tree.address, origin) for solid, tree in zip(solids, glass, strict=True) if tree]
         veils += [_discs(marks, origin)] if len(marks) else []
         for geometry in (*opaque, *figures, *veils):
             _rtc.rtcCommitGeometry(geometry.handle)
@@ -80,15 +88,12 @@ def rotation_matrix(rotation_xyzw: Floats) -> Floats:
     return np.eye(3) + 2 * w * crossing + 2 * crossing @ crossing
 
 
-def _instances(solids: Solids, tree: str) -> list[_Geometry]:
-    placed = []
-    for solid in solids:
-        shift = solid["centre"] - solids[0]["centre"]
-        transform = np.column_stack([rotation_matrix(solid["rotation_xyzw"]), shift]).astype(np.float32, order="C")
-        placed.append(_Geometry(_INSTANCE))
-        _rtc.rtcSetGeometryInstancedScene(placed[-1].handle, ctypes.c_void_p(int(solid[tree])))
-        _rtc.rtcSetGeometryTransform(placed[-1].handle, 0, _ROWS_3X4, transform.ctypes)
-    return placed
+def _instance(solid: Solid, tree: int, origin: Floats) -> _Geometry:
+    transform = np.column_stack([rotation_matrix(solid["rotation_xyzw"]), solid["centre"] - origin])
+    geometry = _Geometry(_INSTANCE)
+    _rtc.rtcSetGeometryInstancedScene(geometry.handle, ctypes.c_void_p(tree))
+    _rtc.rtcSetGeometryTransform(geometry.handle, 0, _ROWS_3X4, transform.astype(np.float32, order="C").ctypes)
+    return geometry
 
 
 def _cones(limbs: Floats, origin: Floats) -> _Geometry:
