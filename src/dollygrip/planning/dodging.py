@@ -6,7 +6,20 @@ from dollygrip.framing.body import HEIGHT, RADIUS, line_gap, spine
 from dollygrip.geometry.clearance import is_clear
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.solids import Solids, local_point, world_point
-from dollygrip.geometry.vectors import ZERO, add, dot, moved, nearest_on_segment, norm, row, scaled, sub, unit
+from dollygrip.geometry.vectors import (
+    UP,
+    ZERO,
+    add,
+    dot,
+    moved,
+    nearest_on_segment,
+    norm,
+    perpendicular,
+    row,
+    scaled,
+    sub,
+    unit,
+)
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.planning.braking import approach_speed, slid_velocity
 
@@ -18,6 +31,9 @@ _GIVE_WAY = 0.4
 
 _BODY_MARGIN = 0.25
 """Camera radii kept from a subject, who may set off at any moment."""
+
+_WARNING_S = 0.35
+"""How long before a subject would pin it to a wall the camera steps aside."""
 
 ROUNDING = 1.0 - 1e-6
 """A camera that was placed just clear of something may be measured this much nearer."""
@@ -45,15 +61,7 @@ def look_ahead_s(around: Surroundings, speed: float) -> float:
 def dodged(around: Surroundings, position: Vec, velocity: Vec) -> Vec:
     """`velocity`, less what would soon run into a mover or a subject, or let one run into the camera."""
     for index in range(len(around.bodies)):
-        shift = _body_shift(around, index)
-        low, high = spine(around.bodies, index)
-        carried = add(position, shift)
-        away = sub(carried, nearest_on_segment(carried, low, high))
-        gap = norm(away) - around.bodies[index, RADIUS] - around.radius * (1.0 + _BODY_MARGIN)
-        allowed = approach_speed(gap, around.dt, _GIVE_WAY * around.acceleration) if gap > 0.0 else gap / REACTION_S
-        closing = dot(sub(scaled(shift, 1.0 / around.dt), velocity), unit(away))
-        if closing > allowed:
-            velocity = moved(velocity, unit(away), closing - allowed)
+        velocity = _clear_of_body(around, index, position, velocity)
     for index in range(1, len(around.solids)):
         carried = _carried(around, index, position)
         drift = scaled(sub(carried, position), 1.0 / around.dt)
@@ -83,6 +91,38 @@ def meets_body(around: Surroundings, start: Vec, end: Vec) -> int:
         if line_gap(around.bodies, index, add(start, _body_shift(around, index)), end) < around.radius * ROUNDING:
             return index
     return -1
+
+
+@kernel
+def _clear_of_body(around: Surroundings, index: int, position: Vec, velocity: Vec) -> Vec:
+    shift = _body_shift(around, index)
+    low, high = spine(around.bodies, index)
+    carried, stride = add(position, shift), scaled(shift, 1.0 / around.dt)
+    away = sub(carried, nearest_on_segment(carried, low, high))
+    keep = around.bodies[index, RADIUS] + around.radius * (1.0 + _BODY_MARGIN)
+    velocity = _out_of_the_path(around, position, velocity, away, stride, keep)
+    gap = norm(away) - keep
+    allowed = approach_speed(gap, around.dt, _GIVE_WAY * around.acceleration) if gap > 0.0 else gap / REACTION_S
+    closing = dot(sub(stride, velocity), unit(away))
+    return moved(velocity, unit(away), closing - allowed) if closing > allowed else velocity
+
+
+@kernel
+def _out_of_the_path(around: Surroundings, position: Vec, velocity: Vec, away: Vec, stride: Vec, keep: float) -> Vec:
+    """Steps aside from a subject who is coming, if there is a wall behind. `away` runs from it to the camera."""
+    along, level = unit(stride), around.solids[:1]
+    ahead, reach = dot(away, along), keep + norm(stride) * _WARNING_S
+    miss = moved(away, along, -ahead)
+    if not 0.0 < ahead < reach or norm(miss) > 1.5 * keep:
+        return velocity
+    if is_clear(level, position, moved(position, along, reach - ahead), around.radius * ROUNDING):
+        return velocity
+    nearer = unit(miss) if norm(miss) > 0.01 * keep else perpendicular(along)
+    for side in (nearer, scaled(nearer, -1.0), UP):
+        short = keep - dot(miss, side)
+        if short <= 0.0 or is_clear(level, position, moved(position, side, short), around.radius * ROUNDING):
+            return moved(velocity, side, max(3.0 * short / _WARNING_S - dot(velocity, side), 0.0))
+    return velocity
 
 
 @kernel
