@@ -28,7 +28,7 @@ from dollygrip.render.packets import (
 )
 from dollygrip.render.stage import Stage
 
-CELL_PIXELS = 5
+CELL_PIXELS = 6
 POINT, FACING, TRACED, OPENNESS, CELL_COLUMNS = 0, 3, 6, 7, 8
 
 USUAL_OPENNESS = 0.75
@@ -96,12 +96,14 @@ def smooth_cells(eye: Eye, cells: Floats) -> None:
             point = cells[y, x, POINT], cells[y, x, POINT + 1], cells[y, x, POINT + 2]
             normal = cells[y, x, FACING], cells[y, x, FACING + 1], cells[y, x, FACING + 2]
             surface = Surface(dot(sub(point, eye.position), eye.forward), point, normal)
-            total, weights = 0.0, 1e-9
+            total, weights = 0.0, 0.0
             for near_y in range(max(y - 1, 0), min(y + 2, height)):
                 for near_x in range(max(x - 1, 0), min(x + 2, width)):
                     weight = _likeness(cells, near_y, near_x, surface)
                     total, weights = total + weight * cells[near_y, near_x, TRACED], weights + weight
-            cells[y, x, OPENNESS] = total / weights
+            # On a sliver, too few directions were tried to be trusted.
+            doubt = 0.1 * (4.5 - weights) ** 2
+            cells[y, x, OPENNESS] = (total + doubt * USUAL_OPENNESS) / (weights + doubt)
 
 
 @kernel

@@ -11,7 +11,7 @@ from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.threads import CORES, in_chunks
 from dollygrip.render.ambient import new_cells, smooth_cells, trace_cells
 from dollygrip.render.edges import smooth_edges
-from dollygrip.render.film import SAMPLE, Film, fill_rows, list_gaps, new_film
+from dollygrip.render.film import Film, fill_rows, list_gaps, new_film, new_samples
 from dollygrip.render.packets import LANES
 from dollygrip.render.shading import Shot, shade_pixels
 from dollygrip.render.textures import Pixels
@@ -30,7 +30,9 @@ SHOULDER = 0.55
 def _tones() -> NDArray[np.uint8]:
     light = np.linspace(0.0, BRIGHTEST, TONE_STEPS)
     light = np.where(light < SHOULDER, light, 1 - (1 - SHOULDER) * np.exp((SHOULDER - light) / (1 - SHOULDER)))
-    return np.rint(255 * np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)).astype(np.uint8)
+    return np.rint(255 * np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)).astype(
+        np.uint8
+    )
 
 
 TONES = _tones()
@@ -39,12 +41,12 @@ TONES = _tones()
 
 def expose(shot: Shot, width: int, height: int) -> Film:
     """Traces a picture."""
-    cells, samples = new_cells(width, height), np.empty((height | 1, width | 1), SAMPLE)
+    cells, samples = new_cells(width, height), new_samples(width, height)
     spread(trace_cells, len(cells), shot.stage, shot.eye, AMBIENT_METRES * shot.lighting.scale, cells)
     smooth_cells(shot.eye, cells)
     grid, gaps, film = _first_pixels(width, height), np.empty((samples.size, 2), np.int32), new_film(width, height)
     spread(shade_pixels, len(grid), shot, cells, grid, samples, multiple=LANES)
-    spread(shade_pixels, list_gaps(samples, gaps), shot, cells, gaps, samples, multiple=LANES)
+    spread(shade_pixels, list_gaps(samples, width, height, gaps), shot, cells, gaps, samples, multiple=LANES)
     spread(fill_rows, height, samples, shot.paints.atlas, film)
     smooth_edges(film)
     return film

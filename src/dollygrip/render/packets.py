@@ -17,7 +17,7 @@ LANES = 8
 
 PACKET_WORDS = HIT_WORDS * LANES
 INSTANCE = GEOMETRY + 1
-"""The word of RTCHit that holds the row of the solids table, or -1 for a limb or a mark."""
+"""The word of RTCHit that holds the row of the solids table, one past the last for a limb, or -1 for a mark."""
 
 NOTHING = -1
 LIFT = 1e-3
@@ -108,10 +108,16 @@ def vector(rays: Any, word: int, lane: int) -> Vec:
 
 
 @kernel
+def met_solid(solids: Solids, rays: Any, lane: int) -> bool:
+    """Whether a lane met the level or a mover."""
+    return 0 <= whole(rays, INSTANCE, lane) < len(solids)
+
+
+@kernel
 def surface_of(solids: Solids, rays: Any, lane: int) -> Surface:
     """What a lane that has a hit met."""
     depth, direction, normal = number(rays, FAR, lane), vector(rays, DIRECTION, lane), vector(rays, NORMAL, lane)
     solid = whole(rays, INSTANCE, lane)
-    normal = unit(world_direction(solids[solid], normal) if solid > 0 else normal)
+    normal = unit(world_direction(solids[solid], normal) if 0 < solid < len(solids) else normal)
     normal = scaled(normal, -1.0 if dot(normal, direction) > 0.0 else 1.0)
     return Surface(depth, moved(moved(vector(rays, ORIGIN, lane), direction, depth), normal, LIFT * depth), normal)

@@ -22,7 +22,8 @@ CLOUDS, SQUARES = 0, 1
 BOX_METRES = 2.0
 """A texture on a mesh without texture coordinates is laid along the axes, and repeats at this distance."""
 
-FLOOR, CEILING, WALL_X, WALL_Y = (0.30, 0.40, 0.46), (0.74, 0.72, 0.70), (0.80, 0.62, 0.42), (0.76, 0.69, 0.58)
+FLOOR, RAMP, CEILING = (0.26, 0.37, 0.45), (0.30, 0.50, 0.40), (0.74, 0.72, 0.70)
+WALL_X, WALL_Y = (0.80, 0.62, 0.42), (0.76, 0.69, 0.58)
 """A level that is all one grey is painted by the way that each face is turned, in squares of a metre."""
 
 PAINT = np.dtype(
@@ -158,6 +159,5 @@ def tinted(colour: Vec, tint: Vec) -> Vec:
 @kernel
 def _by_slope(normal: Vec) -> Vec:
     wall = lerp(WALL_Y, WALL_X, normal[0] * normal[0])
-    return lerp(wall, FLOOR if normal[2] > 0.0 else CEILING, clamp(4.0 * abs(normal[2]) - 2.0, 0.0, 1.0))
-
-
+    floor = lerp(FLOOR, RAMP, min(5.0 * math.hypot(normal[0], normal[1]), 1.0))
+    return lerp(wall, floor if normal[2] > 0.0 else CEILING, clamp(4.0 * abs(normal[2]) - 2.0, 0.0, 1.0))

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from dollygrip.geometry.scene import Scene
 from dollygrip.model.arrays import Floats, Vec, as_vec
@@ -15,7 +16,6 @@ from dollygrip.model.layout import Layout, Viewport
 from dollygrip.model.subject import Subject
 from dollygrip.render.exposure import develop, expose
 from dollygrip.render.figures import LIMB_COLUMNS, Figure, Mark, mark_rows
-from dollygrip.render.film import Film
 from dollygrip.render.focus import focused
 from dollygrip.render.lettering import PAPER, lettered
 from dollygrip.render.light import Lighting
@@ -36,6 +36,7 @@ KEY_ASIDE_DEG = 50.0
 """A key light that follows the shot stands this far round from the camera, on its left."""
 
 KEY_LIGHTS = ("sun", "shot")
+SUPERSAMPLES = (1, 2, 3, 4)
 
 _NO_LIMBS = np.empty((0, LIMB_COLUMNS))
 
@@ -60,7 +61,8 @@ class Frame(NamedTuple):
 
 class _Exposed(NamedTuple):
     colour: Pixels
-    film: Film
+    depths: NDArray[np.float32]
+    parts: NDArray[np.int32]
     cast: dict[str, Floats]
     """The limbs of each figure."""
 
@@ -75,7 +77,7 @@ class Renderer:
     """Draws frames of one scene. A lens's vertical field of view is kept, and `size` decides the aspect.
 
     `sun` points towards the key light. With `key_light="shot"` it is moved round, at each cut, to light the new shot
-    from beside the camera.
+    from beside the camera. With `supersample`, each pixel is the mean of so many across and down: slower, and finer.
     """
 
     def __init__(
@@ -86,12 +88,17 @@ class Renderer:
         sun: Vec = SUN,
         key_light: Literal["sun", "shot"] = "sun",
         depth_of_field: bool = True,
+        supersample: int = 1,
     ) -> None:
         if key_light not in KEY_LIGHTS:
             raise BadInput(f'there is no key light "{key_light}"; {suggestion(key_light, KEY_LIGHTS)}')
         if not any(as_vec("sun", sun)):
             raise BadInput("sun must be a direction, not (0, 0, 0)")
-        self.scene, self.size, self.depth_of_field = scene, checked_size(size), depth_of_field
+        if supersample not in SUPERSAMPLES:
+            raise BadInput(f"supersample must be one of {SUPERSAMPLES}, not {supersample}")
+        self.scene, self.size = scene, checked_size(size)
+        self._depth_of_field, self._supersample = depth_of_field, supersample
+        checked_size((size[0] * supersample, size[1] * supersample))
         self._sun, self._follows_shot = np.array(sun) / math.hypot(*sun), key_light == "shot"
         self._lit_shot: int | None = None
         self._walkers: dict[str, Walker] = {}
@@ -123,10 +130,10 @@ class Renderer:
         With `time_s`, movers that have poses are drawn where they are then, and the subjects walk from call to call.
         A subject is drawn as a person, unless `figures` has a figure of the same name.
         """
-        colour, film, cast = self._frame(view, subjects, time_s=time_s, figures=figures, marks=marks)
+        colour, depths, parts, cast = self._frame(view, subjects, time_s=time_s, figures=figures, marks=marks)
         names = ["sky", *self._names, *cast]
         limbs = np.repeat(np.arange(len(names) - len(cast), len(names)), [len(rows) for rows in cast.values()])
-        return Frame(colour, film.depths, np.r_[0, self._object_of_part, limbs].astype(np.int32)[film.parts + 1], names)
+        return Frame(colour, depths, np.r_[0, self._object_of_part, limbs].astype(np.int32)[parts + 1], names)
 
     def pose(self, time_s: float, subjects: Mapping[str, Subject]) -> dict[str, Figure]:
         """Walks the subjects' figures on to that time, without drawing."""
@@ -167,10 +174,14 @@ class Renderer:
         def shoot(camera: Camera, width: int, height: int) -> _Exposed:
             # A camera in a subject is that subject's own view, which its figure would fill.
             shown = cast | {name: _NO_LIMBS for name, subject in subjects.items() if _holds(subject, camera)}
+            fine = self._supersample
             with staged(solids, self._glass, np.concatenate([_NO_LIMBS, *shown.values()]), discs) as stage:
-                film = expose(Shot(stage, self._paints, _eye(stage, camera, width, height), lighting), width, height)
-            colours = focused(camera.lens, film.colours, film.depths) if self.depth_of_field else film.colours
-            return _Exposed(develop(colours), film, shown)
+                eye = _eye(stage, camera, fine * width, fine * height)
+                film = expose(Shot(stage, self._paints, eye, lighting), fine * width, fine * height)
+            colours = focused(camera.lens, film.colours, film.depths) if self._depth_of_field else film.colours
+            pixels = develop(colours) if fine == 1 else np.array(Image.fromarray(develop(colours)).reduce(fine))
+            middles = np.s_[fine // 2 :: fine, fine // 2 :: fine]
+            return _Exposed(pixels, film.depths[middles], film.parts[middles], shown)
 
         main = shoot(layout.main, *self.size)
         for inset in layout.insets:

@@ -12,7 +12,7 @@ from dollygrip.geometry.vectors import ZERO, dot, lerp, moved, norm, scaled, uni
 from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.render.ambient import openness
 from dollygrip.render.figures import LIMB_COLOUR, MARK_COLOUR, MARK_OPACITY
-from dollygrip.render.film import Samples
+from dollygrip.render.film import Samples, sample_at
 from dollygrip.render.light import HORIZON, Lighting, haze, light_on, sheen, sky
 from dollygrip.render.packets import (
     INSTANCE,
@@ -22,6 +22,7 @@ from dollygrip.render.packets import (
     Eye,
     Surface,
     aim_lane,
+    met_solid,
     number,
     set_lane,
     surface_of,
@@ -70,7 +71,7 @@ def shade_pixels(first: int, stop: int, shot: Shot, cells: Floats, pixels: Ints,
             surface, view = _kept(surfaces, lane), unit(vector(rays, DIRECTION, lane))
             sunny, under_figure = number(suns, FAR, lane) >= 0.0, number(overheads, FAR, lane) < -1.0
             paint, open_, glow = Paint(NOTHING, ZERO, NOTHING, ZERO), 1.0, ZERO
-            if whole(rays, INSTANCE, lane) != NOTHING:
+            if met_solid(stage.solids, rays, lane):
                 paint = paint_at(paints, stage.solids, rays, lane, surface, _footprint(eye, surface, view))
                 open_ = openness(cells, x + 0.5, y + 0.5, surface) * (OVERHEAD_SHADE if under_figure else 1.0)
             elif surface.depth < np.inf:
@@ -89,7 +90,7 @@ def shade_pixels(first: int, stop: int, shot: Shot, cells: Floats, pixels: Ints,
                 veil, opacity, which = _veil(stage.marks, veils, lane, sunny)
                 light, glow, look = scaled(light, 1.0 - opacity), lerp(glow, veil, opacity), look + which * 1_000_003
             face = whole(rays, FACE, lane) if surface.depth < np.inf else NOTHING
-            _record(samples[y, x], paint, light, glow, (1.0 / surface.depth, face, look))
+            _record(sample_at(samples, x, y), paint, light, glow, (1.0 / surface.depth, face, look))
 
 
 @kernel
@@ -101,13 +102,15 @@ def _trace_shadows(stage: Stage, lighting: Lighting, rays: Any, surfaces: Floats
         surfaces[7 * lane] = surface.depth
         for axis in range(3):
             surfaces[7 * lane + 1 + axis], surfaces[7 * lane + 4 + axis] = surface.point[axis], surface.normal[axis]
-        set_lane(suns, lane, surface.point, lighting.sun, 0.0, np.inf if dot(surface.normal, lighting.sun) > 0 else -1.0)
+        set_lane(
+            suns, lane, surface.point, lighting.sun, 0.0, np.inf if dot(surface.normal, lighting.sun) > 0 else -1.0
+        )
     if lighting.shadows:
         trace(suns, stage.opaque, False, False)
     wanted = False
     for lane in range(LANES):
         surface = _kept(surfaces, lane)
-        shaded = number(suns, FAR, lane) < 0.0 and surface.normal[2] > 0.5 and whole(rays, INSTANCE, lane) != NOTHING
+        shaded = number(suns, FAR, lane) < 0.0 and surface.normal[2] > 0.5 and met_solid(stage.solids, rays, lane)
         set_lane(overheads, lane, surface.point, OVERHEAD, 0.0, 2.0 * lighting.scale if shaded else -1.0)
         wanted |= shaded
     if wanted and stage.figures:

@@ -26,7 +26,7 @@ class Stage(NamedTuple):
     """Embree scenes, in coordinates whose origin is the level's pivot. An absent scene is 0."""
 
     opaque: int
-    """Everything that stops a view. Its instances are numbered as the rows of `solids`."""
+    """Everything that stops a view. Its instances are the rows of `solids`, then the figures."""
     figures: int
     """The limbs alone."""
     veils: int
@@ -49,15 +49,13 @@ def staged(solids: Solids, glass: Sequence[TriangleTree | None], limbs: Floats, 
     """The stage, good until the block ends. The world's own trees are placed in it, not built again."""
     origin = solids[0]["centre"]
     with ExitStack() as cleanup:
-        opaque = [_instance(solid, int(solid["opaque_tree"]), origin) for solid in solids]
-        figures = [_cones(limbs, origin)] if len(limbs) else []
-        veils = [_instance(solid, tree.address, origin) for solid, tree in zip(solids, glass, strict=True) if tree]
+        figures = _tree([_cones(limbs, origin)], cleanup) if len(limbs) else 0
+        opaque = [_instance(int(solid["opaque_tree"]), solid, origin) for solid in solids]
+        # Embree tries cones one ray at a time. As an instance, they are passed over by a whole packet at once.
+        opaque += [_instance(figures, solids[0], origin)] if figures else []
+        veils = [_instance(tree.address, solid, origin) for solid, tree in zip(solids, glass, strict=True) if tree]
         veils += [_discs(marks, origin)] if len(marks) else []
-        for geometry in (*opaque, *figures, *veils):
-            _rtc.rtcCommitGeometry(geometry.handle)
-            cleanup.callback(_rtc.rtcReleaseGeometry, geometry.handle)
-        trees = [_tree(parts, cleanup) if parts else 0 for parts in (opaque + figures, figures, veils)]
-        yield Stage(trees[0], trees[1], trees[2], solids, limbs, marks)
+        yield Stage(_tree(opaque, cleanup), figures, _tree(veils, cleanup) if veils else 0, solids, limbs, marks)
 
 
 class _Geometry:
@@ -71,12 +69,17 @@ class _Geometry:
         self._buffers.append(rows)
         _rtc.rtcSetSharedGeometryBuffer(self.handle, kind, 0, layout, rows.ctypes.data, 0, rows.strides[0], len(rows))
 
+    def release(self) -> None:
+        _rtc.rtcReleaseGeometry(self.handle)
+
 
 def _tree(parts: list[_Geometry], cleanup: ExitStack) -> int:
     tree = _rtc.rtcNewScene(_device())
     cleanup.callback(_rtc.rtcReleaseScene, tree)
     for geometry in parts:
+        _rtc.rtcCommitGeometry(geometry.handle)
         _rtc.rtcAttachGeometry(tree, geometry.handle)
+        cleanup.callback(geometry.release)
     _rtc.rtcCommitScene(tree)
     return tree
 
@@ -88,7 +91,7 @@ def rotation_matrix(rotation_xyzw: Floats) -> Floats:
     return np.eye(3) + 2 * w * crossing + 2 * crossing @ crossing
 
 
-def _instance(solid: Solid, tree: int, origin: Floats) -> _Geometry:
+def _instance(tree: int, solid: Solid, origin: Floats) -> _Geometry:
     transform = np.column_stack([rotation_matrix(solid["rotation_xyzw"]), solid["centre"] - origin])
     geometry = _Geometry(_INSTANCE)
     _rtc.rtcSetGeometryInstancedScene(geometry.handle, ctypes.c_void_p(tree))

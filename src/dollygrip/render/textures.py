@@ -66,15 +66,18 @@ def greys(shades: Floats) -> Pixels:
 @kernel
 def sample(atlas: Atlas, texture: int, u: float, v: float, footprint: float) -> Vec:
     """The linear colour round (u, v), averaged over `footprint` widths of the texture."""
-    halvings = atlas.halvings[texture]
+    halvings = atlas.halvings[np.uint64(texture)]
     texels_across = clamp(footprint * (1 << halvings), 1.0, 1 << halvings)
     # The bits of a float, read as a whole number, are its logarithm, straight between powers of two.
     logarithm = (np.float64(texels_across).view(np.int64) >> 44) - (1023 << 8)
+    # Copies are blended only midway between their sizes, which saves half of the look-ups.
+    logarithm = (logarithm & ~255) + min(max(2 * (logarithm & 255) - 64, 0), 256)
     level, share = logarithm >> 8, logarithm & 255
     u, v = u - math.floor(u), v - math.floor(v)
-    mixed = _bilinear(atlas, atlas.starts[texture, level], halvings - level, u, v)
+    starts = atlas.starts[np.uint64(texture)]
+    mixed = _bilinear(atlas, starts[np.uint64(level)], halvings - level, u, v)
     if share:
-        mixed = _mix(mixed, _bilinear(atlas, atlas.starts[texture, level + 1], halvings - level - 1, u, v), share)
+        mixed = _mix(mixed, _bilinear(atlas, starts[np.uint64(level + 1)], halvings - level - 1, u, v), share)
     return _linear(mixed & 255), _linear(mixed >> 20 & 255), _linear(mixed >> 40)
 
 

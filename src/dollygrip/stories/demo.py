@@ -24,9 +24,9 @@ START = (-2.0, -7.75)
 LEGS = (
     # The colonnade: in and out of its southern row, or of its northern one, or out and back.
     (
-        [(3.2, -7.75), (6.4, -11.0), (9.4, -11.0), (11.0, -7.75), (14.5, -4.4)],
-        [(3.2, -7.75), (6.4, -4.6), (9.4, -4.6), (11.2, -7.75), (15.9, -7.75), (15.9, -4.8), (14.5, -3.8)],
-        [(7.9, -7.75), (7.9, -4.4), (14.5, -4.4)],
+        [(5.6, -7.75), (5.6, -11.2), (9.0, -11.2), (9.0, -7.75), (12.3, -7.75), (12.3, -4.2), (14.5, -4.0)],
+        [(2.3, -7.75), (2.3, -4.3), (9.0, -4.3), (9.0, -7.75), (15.8, -7.75), (15.8, -4.6), (14.5, -3.8)],
+        [(9.0, -7.75), (9.0, -4.2), (14.5, -4.2)],
     ),
     # The hall: through both rooms.
     (
@@ -124,7 +124,7 @@ def _square() -> list[Mesh]:
 
 
 def _colonnade() -> list[Mesh]:
-    meshes = [slab("pergola", (-0.4, y - 0.25, 15, y + 0.25), COLUMN_HEIGHT, 4.15, BRICK) for y in (-9.5, -6)]
+    meshes = [slab("pergola", (-0.4, y - 0.25, 15, y + 0.25), COLUMN_HEIGHT, 4.15, STONE) for y in (-9.5, -6)]
     for x in np.linspace(0.6, 14, 5):
         meshes += [*scenery.column(x, -9.5, COLUMN_HEIGHT, 0.4), *scenery.column(x, -6, COLUMN_HEIGHT, 0.4)]
     return meshes + [slab("pergola", (x, -10.2, x + 0.2, -5.3), 4.15, 4.33, WOOD) for x in np.linspace(0, 14.4, 13)]

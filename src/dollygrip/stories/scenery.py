@@ -30,11 +30,11 @@ def blocks(across: int, down: int, *, staggered: bool, joint: float = 0.78, vari
 _MOTTLED, _BRICKS = greys(0.96 + 0.014 * mottle(SIDE, 0.25, seed=1)), blocks(4, 8, staggered=True, joint=0.84)
 
 GRASS = Material("grass", (0.20, 0.46, 0.09), greys(0.92 + 0.03 * mottle(SIDE, 0.3, seed=2)))
-PAVING = Material("paving", (0.66, 0.55, 0.42), blocks(2, 2, staggered=True, variety=0.07))
+PAVING = Material("paving", (0.54, 0.42, 0.29), blocks(2, 2, staggered=True, variety=0.07))
 TILES = Material("tiles", (0.10, 0.46, 0.52), blocks(2, 2, staggered=False, joint=0.7, variety=0.16))
-BRICK = Material("brick", (0.78, 0.24, 0.12), _BRICKS)
+BRICK = Material("brick", (0.40, 0.33, 0.66), _BRICKS)
 ROOF = Material("roof", (0.58, 0.14, 0.07), blocks(6, 6, staggered=True))
-STONE = Material("stone", (0.88, 0.84, 0.76))
+STONE = Material("stone", (0.76, 0.70, 0.60))
 WOOD = Material("wood", (0.36, 0.17, 0.07))
 LEAVES = Material("leaves", (0.09, 0.36, 0.07))
 BLOSSOM = Material("blossom", (0.92, 0.36, 0.48))
@@ -54,9 +54,7 @@ def grown(area: Rectangle, margin: float) -> Rectangle:
     return area[0] - margin, area[1] - margin, area[2] + margin, area[3] + margin
 
 
-def turned(
-    name: str, base: Vec, outline: Iterable[tuple[float, float]], material: Material, sides: int = 20
-) -> Mesh:
+def turned(name: str, base: Vec, outline: Iterable[tuple[float, float]], material: Material, sides: int = 20) -> Mesh:
     """An upright shape turned on a lathe. Its `outline` is radii and heights."""
     radii, heights = np.array(list(outline), float).T[..., None]
     angles = np.arange(sides) * 2 * np.pi / sides
