@@ -64,6 +64,7 @@ class Contents:
     """Seconds, close enough together to follow whatever moves."""
     clips: Sequence[str] = ()
     """The names of its animations."""
+    played_clips: Sequence[str] = ()
     rival_clips: Sequence[str] = ()
     """Animations that were not played, because they move the same nodes and none of them was chosen."""
 

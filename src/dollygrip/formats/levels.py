@@ -1,17 +1,13 @@
 """Reads a level file of any format."""
 
 import pkgutil
-import struct
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from dollygrip.formats.casting import cast
 from dollygrip.formats.contents import MOST_TRIANGLES, Contents, check_count
-from dollygrip.formats.source import Source, about
+from dollygrip.formats.source import Source, reading
 from dollygrip.geometry.scene import Scene
 from dollygrip.model.axes import Axes
 from dollygrip.model.errors import BadInput
@@ -74,21 +70,14 @@ def scene_from(
     with reading(source.path):
         axes = Axes(contents.up if up is None else up, contents.scale if scale is None else scale)
         scene = cast(contents, axes, subjects)
-    return replace(scene, files=tuple(dict.fromkeys(source.files)), notes=(*source.all_notes(), *scene.notes))
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Turns a missing key, a wrong type and the like into one line about the file. Readers need not foresee each."""
-    with about(path), np.errstate(all="ignore"):
-        try:
-            yield
-        except BadInput:
-            raise
-        except KeyError as error:
-            raise BadInput(f"is damaged: {error} is missing or unknown") from error
-        except (ValueError, IndexError, TypeError, AttributeError, OverflowError, struct.error) as error:
-            raise BadInput(f"is damaged: {error}") from error
+        stated = Axes(contents.up, contents.scale)
+    return replace(
+        scene,
+        stated_axes=stated,
+        animations=tuple(contents.played_clips),
+        files=tuple(dict.fromkeys(source.files)),
+        notes=(*source.all_notes(), *scene.notes),
+    )
 
 
 def _several(names: str | Sequence[str]) -> Sequence[str]:

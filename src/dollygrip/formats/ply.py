@@ -14,7 +14,7 @@ from dollygrip.model.errors import BadInput
 
 OLD_TYPE_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}
 """Where PLY's name for a type means another to NumPy."""
-BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">", "ascii": "="}
+BYTE_ORDERS: dict[str, Any] = {"binary_little_endian": "<", "binary_big_endian": ">", "ascii": "="}
 
 
 class _Property(NamedTuple):
@@ -47,8 +47,8 @@ def read_ply(source: Source) -> Contents:
         raise BadInput("is a point cloud, with no faces; mesh it first")
     material, colours = PLAIN, None
     if "red" in points:
-        colours = np.column_stack([points[name] for name in ("red", "green", "blue")]).astype(np.float32)
-        material, colours = Material(colour=(1.0, 1.0, 1.0)), (colours / (255 if colours.max() > 1 else 1)) ** 2.2
+        given = np.column_stack([points[name] for name in ("red", "green", "blue")])
+        material, colours = Material(colour=(1.0, 1.0, 1.0)), (given / (255 if given.max() > 1 else 1)) ** 2.2
     return Contents([Node(source.path.stem, [Mesh("", vertices, np.concatenate(faces), material, colours)])], up="z")
 
 

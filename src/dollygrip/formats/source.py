@@ -1,6 +1,8 @@
 """A level file, and the only way from it to other files: those in its own folder or below."""
 
 import io
+import json
+import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -31,6 +33,20 @@ def about(path: Path) -> Iterator[None]:
         raise BadInput(f"{path}: {error}") from error
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns a missing key, a wrong type and the like into one line about the file. Readers need not foresee each."""
+    with about(path), np.errstate(all="ignore"):
+        try:
+            yield
+        except BadInput:
+            raise
+        except KeyError as error:
+            raise BadInput(f"is damaged: {error} is missing or unknown") from error
+        except (ValueError, IndexError, TypeError, AttributeError, OverflowError, struct.error) as error:
+            raise BadInput(f"is damaged: {error}") from error
+
+
 def read_bytes(path: Path) -> bytes:
     """The whole of a file that has something in it."""
     with about(path):
@@ -51,7 +67,8 @@ def check_size(path: Path) -> None:
 
 
 def read_text(path: Path) -> str:
-    return read_bytes(path).decode("utf-8-sig", errors="replace")
+    data = read_bytes(path)
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 class Source:

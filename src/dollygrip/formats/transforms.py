@@ -55,3 +55,10 @@ def slerp(starts: Floats, ends: Floats, shares: Floats) -> Floats:
     angles = np.maximum(np.arccos(abs(cosines).clip(0, 1)), 1e-6)
     after = np.copysign(np.sin(shares[:, None] * angles), cosines)
     return (np.sin((1 - shares[:, None]) * angles) * starts + after * ends) / np.sin(angles)
+
+
+def about_axis(axis: str, degrees: Floats) -> Floats:
+    """(n, 3, 3) turns about x, y or z."""
+    xyzw = np.zeros((len(degrees), 4))
+    xyzw[:, "xyz".index(axis)], xyzw[:, 3] = np.sin(np.radians(degrees) / 2), np.cos(np.radians(degrees) / 2)
+    return matrices_from_quaternions(xyzw)

@@ -85,6 +85,10 @@ class Scene:
     """The file's objects that were loaded as subjects. Their meshes are no part of the world."""
     axes: Axes = field(default_factory=Axes)
     """The coordinates of the file that it came from."""
+    stated_axes: Axes = field(default_factory=Axes)
+    """Those that the file or its format states, and that other programs will open it with."""
+    animations: tuple[str, ...] = ()
+    """The file's clips that play."""
     files: tuple[Path, ...] = ()
     """That file, then those that it refers to."""
     notes: tuple[str, ...] = ()

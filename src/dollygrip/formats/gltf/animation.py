@@ -41,15 +41,14 @@ class Playing(NamedTuple):
     channels: dict[str, Channel]
     """By JSON pointer, such as /nodes/3/rotation."""
     clips: list[str]
+    played: list[str]
     rivals: list[str]
 
 
 def playing(document: Document, chosen: Sequence[str]) -> Playing:
     """The `chosen` clips, with every clip that shares no channel with another."""
     clips = document.json.get("animations", [])
-    names = [clip.get("name") or f"animation {index}" for index, clip in enumerate(clips)]
-    repeats = Counter(names)
-    names = [f"{name} {index}" if repeats[name] > 1 else name for index, name in enumerate(names)]
+    names = clip_names(clips)
     targets = {name: _targets(clip) for name, clip in zip(names, clips, strict=True)}
     taken: dict[str, str] = {}
     for name in chosen:
@@ -67,7 +66,14 @@ def playing(document: Document, chosen: Sequence[str]) -> Playing:
         if name not in rivals
         for pointer, sampler in each.items()
     }
-    return Playing(channels, names, rivals)
+    return Playing(channels, names, [name for name in free if name not in rivals], rivals)
+
+
+def clip_names(clips: list[Json]) -> list[str]:
+    """A name for each, no two alike."""
+    names = [clip.get("name") or f"animation {index}" for index, clip in enumerate(clips)]
+    repeats = Counter(names)
+    return [f"{name} {index}" if repeats[name] > 1 else name for index, name in enumerate(names)]
 
 
 def _targets(clip: Json) -> dict[str, Json]:

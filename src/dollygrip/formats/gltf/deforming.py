@@ -39,7 +39,7 @@ class Deformation:
         if "inverseBindMatrices" in self._skin:
             binds = self._document.accessor(self._skin["inverseBindMatrices"])[: len(self.joints)]
             bones = bones @ binds.reshape(-1, 4, 4).transpose(0, 2, 1)
-        joints, shares = (table[chosen] for table in self._influences)
+        joints, shares = self._influences[0][chosen], self._influences[1][chosen]
         if len(points) == 1 and len(times) > len(self.joints):
             # With the same points throughout, all frames are one matrix product.
             pulls = np.zeros((len(chosen), len(self.joints)))
@@ -75,7 +75,7 @@ class Deformation:
 
         slots = list(itertools.takewhile(in_use, itertools.count()))
         joints, shares = (np.hstack([of(kind, slot) for slot in slots]) for kind in ("JOINTS", "WEIGHTS"))
-        joints = np.where(shares > 0, joints, 0).astype(np.int64)
+        joints = np.where(shares > 0, joints, 0)
         if joints.max() >= len(self.joints):
             raise BadInput(f"nodes[{self._index}] uses joint {joints.max()} of a skin that has {len(self.joints)}")
-        return joints, shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-12)
+        return joints.astype(np.int64), shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-12)

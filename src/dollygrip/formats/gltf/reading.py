@@ -55,7 +55,7 @@ def read_gltf(source: Source) -> Contents:
     for node, joints in skeletons.items():
         node.joints = [nodes[joint] for joint in joints if joint in nodes]
     times = sample_times([channel.times for channel in tree.channels.values()])
-    return Contents(list(nodes.values()), up="y", times=times, clips=tree.clips, rival_clips=tree.rivals)
+    return Contents(list(nodes.values()), "y", 1.0, times, tree.clips, tree.played, tree.rivals)
 
 
 def _instances(document: Document, attributes: Json) -> Floats:

@@ -16,7 +16,7 @@ class Tree:
     def __init__(self, document: Document) -> None:
         self._nodes = nodes = document.json.get("nodes", [])
         check_count("nodes", len(nodes), MOST_NODES)
-        self.channels, self.clips, self.rivals = playing(document, document.source.animations)
+        self.channels, self.clips, self.played, self.rivals = playing(document, document.source.animations)
         self.parents: dict[int, int] = {}
         for index, node in enumerate(nodes):
             for child in node.get("children", ()):

@@ -1,0 +1,1 @@
+"""Camera tracks in and out, one module to a format."""
