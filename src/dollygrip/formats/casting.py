@@ -1,8 +1,9 @@
 """Gives a file's nodes their parts: the fixed level, the subjects, and the objects that move."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from dollygrip.formats.placing import placed, world_from_file
 from dollygrip.formats.transforms import nearest_rotations, quaternions_from_matrices
 from dollygrip.geometry.scene import Mesh, Mover, Scene
 from dollygrip.model.arrays import Floats
-from dollygrip.model.axes import Axes
+from dollygrip.model.axes import Axes, as_direction
 from dollygrip.model.errors import BadInput, suggestion
 from dollygrip.model.motion import Motion
 from dollygrip.model.poses import Poses
@@ -24,9 +25,14 @@ FRAMES_AT_ONCE = 512
 RIGID_WITHIN_M = 0.02
 """A mover that strays further than this from a rigid motion gets a note."""
 STILL_WITHIN = 1e-6
+MODELS_FRONT = (0.0, -1.0, 0.0)
+"""The way that characters are modelled to face, in glTF and in Blender."""
+
+Subjects: TypeAlias = Mapping[str, str | Sequence[float] | None]
+"""Nodes by name, each with the axis that it faces along, if that is given."""
 
 
-def cast(contents: Contents, axes: Axes, subjects: Sequence[str]) -> Scene:
+def cast(contents: Contents, axes: Axes, subjects: Subjects) -> Scene:
     taken: set[Node] = set()
     motions = {}
     chosen = {name: _find(contents, name) for name in subjects}
@@ -35,7 +41,7 @@ def cast(contents: Contents, axes: Axes, subjects: Sequence[str]) -> Scene:
         raise BadInput(f"has animations that move the same nodes; choose one with --animation: {clips}")
     for name, root in chosen.items():
         body = body_of(root, contents.nodes, others=chosen.values())
-        motions[name] = _motion(root, body, contents.times, axes)
+        motions[name] = _faced(_motion(root, body, contents.times, axes), root, subjects[name], axes)
         taken.update(body)
 
     fixed: list[Mesh] = []
@@ -124,6 +130,18 @@ def _mover(meshes: list[Mesh], tracks: Floats, times: Floats) -> tuple[Mover | N
     stray = np.linalg.norm(spokes[0] @ turns.transpose(0, 2, 1) - spokes, axis=2).max()
     own = [replace(mesh, vertices=mesh.vertices - centres[0]) for mesh in meshes]
     return Mover(own, Poses(times, centres, quaternions_from_matrices(turns))), float(stray)
+
+
+def _faced(motion: Motion, root: Node, forward: str | Sequence[float] | None, axes: Axes) -> Motion:
+    if forward is not None:
+        forwards = _matrices(root, motion.times, axes)[:, :3, :3] @ as_direction("forward", forward)
+        if (np.linalg.norm(forwards[:, :2], axis=1) < 0.1 * np.linalg.norm(forwards, axis=1)).all():
+            raise BadInput(f'the {forward} axis of "{root.name}" points up or down, so it cannot be the way it faces')
+    elif np.ptp(motion.positions[:, :2], axis=0).max() < motion.height / 4:
+        forwards = np.tile(MODELS_FRONT, (len(motion.times), 1))
+    else:
+        return motion
+    return Motion(motion.times, motion.positions, forwards=forwards, height=motion.height, radius=motion.radius)
 
 
 def _motion(root: Node, body: list[Node], times: Floats, axes: Axes) -> Motion:

@@ -1,11 +1,11 @@
 """Reads a level file of any format."""
 
 import pkgutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dollygrip.formats.casting import cast
+from dollygrip.formats.casting import Subjects, cast
 from dollygrip.formats.contents import MOST_TRIANGLES, Contents, check_count
 from dollygrip.formats.source import Source, reading
 from dollygrip.geometry.scene import Scene
@@ -32,18 +32,19 @@ def load(
     ignore: Iterable[str] = (),
     see_through: Iterable[str] = (),
     subjects: str | Sequence[str] = (),
+    forwards: Mapping[str, str | Sequence[float]] | None = None,
     animation: str | Sequence[str] = (),
 ) -> Scene:
     """A level in Z-up metres.
 
     `up` and `scale` (metres per unit) override what the file states. `ignore` and `see_through` are globs on node,
     mesh and material names. The nodes named in `subjects` become `scene.motions`; others that move become movers.
+    A subject faces the way it moves, or along that axis of its node which `forwards` gives.
     `animation` chooses among clips that move the same nodes.
     """
     source = Source(Path(path), _several(animation))
-    return scene_from(source, read_contents(source), up, scale, _several(subjects)).marked(
-        ignore=ignore, see_through=see_through
-    )
+    facing = {name: (forwards or {}).get(name) for name in _several(subjects)}
+    return scene_from(source, read_contents(source), up, scale, facing).marked(ignore=ignore, see_through=see_through)
 
 
 def read_contents(source: Source) -> Contents:
@@ -65,7 +66,7 @@ def read_contents(source: Source) -> Contents:
 
 
 def scene_from(
-    source: Source, contents: Contents, up: str | Sequence[float] | None, scale: float | None, subjects: Sequence[str]
+    source: Source, contents: Contents, up: str | Sequence[float] | None, scale: float | None, subjects: Subjects
 ) -> Scene:
     with reading(source.path):
         axes = Axes(contents.up if up is None else up, contents.scale if scale is None else scale)

@@ -1,0 +1,33 @@
+"""`dollygrip demo`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dollygrip.cli.filming import FilmOptions
+from dollygrip.cli.options import CameraOptions, Seed, roadmap_of
+from dollygrip.cli.outputs import OutputOptions
+from dollygrip.model.errors import BadInput, suggestion
+
+DEMOS = ("runner",)
+CLIP = Path("demo.webp")
+
+
+def demo(
+    filming: FilmOptions,
+    camera: CameraOptions,
+    outputs: OutputOptions,
+    name: Annotated[str, Argument(metavar="[NAME]", help=f"One of: {', '.join(DEMOS)}.")] = DEMOS[0],
+    seconds: Annotated[float, Option(metavar="N", help="How long it lasts.")] = 20.0,
+    seed: Seed = 0,
+) -> None:
+    """Film a runner in a small built-in town. Without -o, it writes demo.webp."""
+    if name not in DEMOS:
+        raise BadInput(f'there is no demo "{name}"; {suggestion(name, DEMOS)}')
+    outputs.output = outputs.output or [CLIP]
+    outputs.check(others=[filming.overview])
+    from dollygrip.stories.demo import demo_level, demo_run
+
+    scene, motions = demo_level(), {"runner": demo_run(seconds, seed)}
+    filming.run(scene, roadmap_of(scene, camera.radius(motions)), motions, camera, outputs)

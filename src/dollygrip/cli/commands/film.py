@@ -1,0 +1,20 @@
+"""`dollygrip film`"""
+
+from dollygrip.cli.filming import FilmOptions
+from dollygrip.cli.options import CameraOptions, LevelOptions
+from dollygrip.cli.outputs import OutputOptions
+from dollygrip.cli.subjects import SubjectOptions, check_footing
+from dollygrip.model.errors import BadInput
+
+
+def film(
+    level: LevelOptions, subjects: SubjectOptions, filming: FilmOptions, camera: CameraOptions, outputs: OutputOptions
+) -> None:
+    """Film one or more subjects as they move through a level."""
+    if not subjects.subject:
+        raise BadInput('say what to film with --subject: a t,x,y,z table, or a node that "dollygrip info" lists')
+    scene, motions = subjects.load(level)
+    outputs.check([*scene.files, *subjects.files], [filming.overview])
+    roadmap = level.roadmap(scene, camera.radius(motions))
+    check_footing(scene, motions)
+    filming.run(scene, roadmap, motions, camera, outputs)

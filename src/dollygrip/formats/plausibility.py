@@ -1,0 +1,76 @@
+"""Signs that a file's unit or up axis is not what it states."""
+
+import numpy as np
+
+from dollygrip.geometry.scene import Scene, joined
+from dollygrip.model.arrays import Floats
+from dollygrip.model.motion import Motion
+from dollygrip.model.subject import HUMAN_HEIGHT
+
+SMALLEST_LEVEL_M, LARGEST_LEVEL_M, TALLEST_USUAL_WALL_M = 1.0, 100_000.0, 80.0
+"""For filming a person. They grow and shrink with the subject."""
+TALLEST_LIKELY_SUBJECT_M = 40.0
+MOST_TRIANGLES_SAMPLED = 20_000
+MOST_PLACES_SAMPLED = 200
+
+
+def sampled_corners(scene: Scene) -> Floats:
+    """(n, 3, 3): an even sample of the fixed level's triangles."""
+    vertices, faces, _ = joined(scene.meshes)
+    return vertices[faces[:: 1 + len(faces) // MOST_TRIANGLES_SAMPLED]]
+
+
+def size_doubt(corners: Floats, stature_m: float = HUMAN_HEIGHT) -> str | None:
+    """Why a level with these triangles cannot be meant in metres, for a subject of that height."""
+    if not len(corners):
+        return None
+    across, scale = np.ptp(corners.reshape(-1, 3), axis=0).max(), stature_m / HUMAN_HEIGHT
+    normals = _normals(corners)
+    heights = np.ptp(corners[abs(normals[:, 2]) < 0.05 * np.linalg.norm(normals, axis=1), :, 2], axis=1)
+    wall = np.percentile(heights, 75) if len(heights) > 0.05 * len(corners) else 0.0
+    advice = "give its metres per unit with --scale (0.01 for centimetres, 0.001 for millimetres, 1 if it is right)"
+    if across < SMALLEST_LEVEL_M * scale:
+        return f"it is only {across:.3g} m across, which makes no sense beside a subject of {stature_m:.3g} m; {advice}"
+    if across > LARGEST_LEVEL_M * max(scale, 1) or wall > TALLEST_USUAL_WALL_M * max(scale, 1):
+        walls = f" with walls {wall:,.0f} m high" if wall > TALLEST_USUAL_WALL_M else ""
+        return f"it is {across:,.0f} m across{walls}, which makes no sense in metres; {advice}"
+    return None
+
+
+def up_doubt(corners: Floats, scene: Scene) -> str | None:
+    """A level is usually lower than it is wide, and has more floor than it has wall facing any one way."""
+    if not len(corners):
+        return None
+    spans, areas = np.ptp(corners.reshape(-1, 3), axis=0), abs(_normals(corners)).sum(axis=0)
+    flattest = int(spans.argmin())
+    if (
+        spans[2] > 2 * spans[flattest]
+        and areas[flattest] > 1.2 * areas[2]
+        and spans[1 - flattest] > 2 * spans[flattest]
+    ):
+        likely = "xyz"[abs(scene.axes.to_file(np.eye(3)[flattest])).argmax()]
+        return f"with {scene.axes.up_name} up its floors seem to stand on edge; if so, give --up {likely}"
+    return None
+
+
+def stature_doubt(name: str, motion: Motion) -> str | None:
+    if motion.height > TALLEST_LIKELY_SUBJECT_M:
+        return f'"{name}" is {motion.height:.3g} m tall; if it is not, give the metres per unit with --scale'
+    return None
+
+
+def footing_doubt(name: str, motion: Motion, scene: Scene) -> str | None:
+    """Whether a subject spends most of its time with no floor under it, or with its head through the ceiling."""
+    feet = motion.positions[:: 1 + len(motion.times) // MOST_PLACES_SAMPLED]
+    rise = np.array([0.0, 0.0, motion.height])
+    if not len(scene.world.faces):
+        return None
+    if scene.world.blocked(feet + 0.3 * rise, feet + 0.9 * rise).mean() > 0.5:
+        return f'"{name}", {motion.height:.3g} m tall, has too little headroom; check --scale and --subject-height'
+    if scene.world.blocked(feet + 0.3 * rise, feet - 0.4 * rise).mean() < 0.2:
+        return f'"{name}" has no floor under it; unless it flies, check --up, --scale, and that its path is its feet\'s'
+    return None
+
+
+def _normals(corners: Floats) -> Floats:
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

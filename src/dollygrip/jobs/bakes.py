@@ -1,0 +1,62 @@
+"""Keeps bakes, so that a level is baked once. Each is filed by its triangles, so a changed level finds none."""
+
+import contextlib
+import functools
+import hashlib
+from pathlib import Path
+
+from dollygrip.geometry.threads import Progress
+from dollygrip.geometry.world import World
+from dollygrip.model.errors import BadInput
+from dollygrip.model.store import cache_folder
+from dollygrip.roadmap.roadmap import Roadmap
+
+MOST_KEPT_BYTES = 1 << 30
+"""Past this, the bakes that have gone unused for longest are deleted."""
+
+
+def kept_roadmap(world: World, camera_radius: float) -> Roadmap | None:
+    """The roadmap that was baked before for this level and camera, if it is there and sound."""
+    path = _place(world, camera_radius)
+    try:
+        roadmap = Roadmap.load(path, world)
+    except BadInput:
+        return None
+    with contextlib.suppress(OSError):
+        path.touch()
+    return roadmap
+
+
+def bake_and_keep(world: World, camera_radius: float, progress: Progress | None = None) -> Roadmap:
+    """A new roadmap. A cache that cannot be written only costs the next run its time."""
+    roadmap, path = Roadmap.bake(world, camera_radius=camera_radius, progress=progress), _place(world, camera_radius)
+    with contextlib.suppress(OSError, BadInput):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        roadmap.save(path)
+        _trim(path.parent)
+    return roadmap
+
+
+def cached_roadmap(world: World, camera_radius: float, progress: Progress | None = None) -> Roadmap:
+    return kept_roadmap(world, camera_radius) or bake_and_keep(world, camera_radius, progress)
+
+
+def _place(world: World, camera_radius: float) -> Path:
+    key = f"{world.fingerprint} {float(camera_radius)!r} {_method()}"
+    return cache_folder() / "bakes" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.roadmap"
+
+
+@functools.cache
+def _method() -> str:
+    """Changes with the code that bakes, so that a kept roadmap is always the one that a new bake would give."""
+    package = Path(__file__).parents[1]
+    sources = sorted([*package.glob("roadmap/*.py"), *package.glob("geometry/*.py")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+def _trim(folder: Path) -> None:
+    total = 0
+    for index, path in enumerate(sorted(folder.glob("[!.]*.roadmap"), key=lambda each: -each.stat().st_mtime)):
+        total += path.stat().st_size
+        if index and total > MOST_KEPT_BYTES:
+            path.unlink()
