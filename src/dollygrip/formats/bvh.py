@@ -68,7 +68,11 @@ def joint_positions(text: str) -> tuple[Floats, Floats, Floats]:
             turn = turns[joint.parent] @ turn
         places.append(place)
         turns.append(turn)
-    return np.arange(frames) * positive("its frame time", float(motion[2])), np.stack(places, axis=1), turns[0]
+    return (
+        np.arange(frames, dtype=np.float64) * positive("its frame time", float(motion[2])),
+        np.stack(places, axis=1),
+        turns[0],
+    )
 
 
 def _skeleton(text: str) -> list[_Joint]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -89,7 +90,7 @@ def load_recording(
         rotations = as_rotations("rotations", raw.rotations_xyzw[rows], len(rows))
         axes = _axes(raw, rotations, scene, up, scale)
         turn, metres = _world_from_file(raw, axes, scene if up is None and scale is None else None)
-        values = {
+        values: dict[str, Any] = {
             name: raw.lens[name][rows] if name in raw.lens else getattr(lens, name) for name in track_csv.LENS_COLUMNS
         }
         if "focus_distance" in raw.lens:

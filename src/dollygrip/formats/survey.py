@@ -56,7 +56,9 @@ def survey(
     ]
     subjects = _subjects(contents, by_node)
     corners = sampled_corners(whole)
-    doubts = [size_doubt(corners) if scale is None else None, up_doubt(corners, whole) if up is None else None]
+    doubts = []
+    if len(objects) > len(subjects):  # A lone character is no level.
+        doubts = [size_doubt(corners) if scale is None else None, up_doubt(corners, whole) if up is None else None]
     giants = (each for each in subjects if (each["height_m"] or 0) > TALLEST_LIKELY_SUBJECT_M and scale is None)
     doubts += [f'"{each["name"]}" is {each["height_m"]:.3g} m tall; if it is not, give --scale' for each in giants]
     return {

@@ -52,7 +52,7 @@ def write_colmap(folder: Path, take: Take) -> None:
         raise BadInput(f"{folder}: holds {others[0]}, which would be mixed up with the new model; name a new folder")
     width, height = take.size
     focals, cameras = np.unique(take.focal_lengths_px, return_inverse=True)
-    extrinsics = np.linalg.inv(take.in_level().world_from_camera(opencv=True))
+    extrinsics = take.in_level().extrinsics()
     poses = np.column_stack(
         [np.roll(quaternions_from_matrices(extrinsics[:, :3, :3]), 1, axis=1), extrinsics[:, :3, 3]]
     )

@@ -19,7 +19,7 @@ def write_opencv(path: Path, take: Take) -> None:
     arrays = {
         "times": track.times,
         "intrinsics": intrinsics,
-        "extrinsics": np.linalg.inv(placed.world_from_camera(opencv=True)),
+        "extrinsics": placed.extrinsics(),
         "size": np.array(take.size),
         "focus_distance": track.focus_distance * placed.units_per_metre,
         "f_stop": track.f_stop,

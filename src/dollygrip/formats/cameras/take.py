@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dollygrip.formats.transforms import matrices_from_quaternions, turned
+from dollygrip.formats.transforms import composed, turned
 from dollygrip.geometry.scene import Scene
 from dollygrip.model.arrays import Floats, Ints
 from dollygrip.model.axes import Axes
@@ -21,7 +21,7 @@ OPENCV_FROM_OURS = np.diag([1.0, -1.0, -1.0])
 """OpenCV's camera looks along +Z with +Y down. The turn is its own inverse."""
 LONE_FRAME_FPS = 24.0
 LATEST_START_S = 86_400.0
-"""A take that starts later than this is on a wall clock. On a timeline it is moved to 0, as is one that starts early."""
+"""A take that starts later than this is on a wall clock. A timeline moves it to 0, like one that starts before 0."""
 CUT_LEAD_S = 0.0005
 """How long before a shot's first frame the jump is keyed. Blender merges keys within a hundredth of a frame."""
 
@@ -33,14 +33,15 @@ class Placed(NamedTuple):
     rotations_xyzw: Floats
     units_per_metre: float
 
-    def world_from_camera(self, *, opencv: bool = False) -> Floats:
+    def world_from_camera(self) -> Floats:
         """(n, 4, 4)"""
-        matrices = np.tile(np.eye(4), (len(self.positions), 1, 1))
-        matrices[:, :3, :3] = matrices_from_quaternions(self.rotations_xyzw) @ (
-            OPENCV_FROM_OURS if opencv else np.eye(3)
-        )
-        matrices[:, :3, 3] = self.positions
-        return matrices
+        return composed(self.positions, self.rotations_xyzw, np.ones(3))
+
+    def extrinsics(self) -> Floats:
+        """(n, 4, 4): camera from world, for OpenCV's camera."""
+        matrices = self.world_from_camera()
+        matrices[:, :3, :3] @= OPENCV_FROM_OURS
+        return np.asarray(np.linalg.inv(matrices), np.float64)
 
 
 @dataclass(frozen=True, eq=False)
