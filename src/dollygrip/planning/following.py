@@ -1,0 +1,116 @@
+"""One frame of a follow camera: watch the subject, foresee it, move along the plan, improve it, and perhaps cut."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dollygrip.framing.preferences import furthest
+from dollygrip.geometry.clearance import clearance
+from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.rays import blocked
+from dollygrip.geometry.rotations import from_angles
+from dollygrip.geometry.vectors import ZERO, add, norm, row, scaled, set_row, sub
+from dollygrip.model.arrays import Floats, Quat, Vec
+from dollygrip.model.subject import HUMAN_HEIGHT
+from dollygrip.planning.chase import Chase, improve, new_chase
+from dollygrip.planning.chase_cost import Stage, level_cost, open_cost
+from dollygrip.planning.enclosure import closed_in, enclosure
+from dollygrip.planning.horizon import (
+    FIXED_ROWS, ROWS, STEP_S, STEPS, advance, at_knot, copy_plan, for_row, restart, set_start, velocity_at,
+)  # fmt: skip
+from dollygrip.planning.pan import ANGLES, face, pan
+from dollygrip.planning.prediction import CARRIES_ON, predict
+from dollygrip.planning.viewpoints import may_cut, viewpoint
+from dollygrip.planning.watch import VELOCITY, Watch, observe
+
+AFRESH = 0.0
+"""The cut cost that starts a shot wherever the view is best, whatever came before."""
+
+_VIEWPOINTS = 160
+_QUERIES_PER_S, _LONGEST_BUDGET_S = 6000.0, 1.0 / 30.0
+_ENCLOSURE_S = 0.4
+"""How long the camera takes to notice that it has come into, or out of, tight quarters."""
+
+
+class Operator(NamedTuple):
+    """What a follow camera keeps from frame to frame, besides its watch on the subject."""
+
+    chase: Chase
+    head: Floats
+    """The state of its pan."""
+    enclosure: Floats
+    """One number: how walled in the subject has been of late."""
+
+
+class Frame(NamedTuple):
+    dt: float
+    feet: Vec
+    forward: Vec
+    number: int
+    cut_cost: float
+    """inf if it may not cut."""
+    opening: bool
+    """Whether this is the first step of a fresh shot, on which the camera may take on its subject's speed."""
+
+
+def new_operator() -> Operator:
+    return Operator(new_chase(), np.zeros((3, 3)), np.zeros(1))
+
+
+@kernel
+def follow_frame(wide: Stage, operator: Operator, watch: Watch, frame: Frame) -> tuple[Vec, Quat, float, bool, bool]:
+    """The camera's position and rotation, its distance from the chest, whether it cut, and whether it is lost."""
+    scale, futures, chase = wide.wishes.scale, wide.futures, operator.chase
+    observe(watch, frame.dt, frame.feet, frame.forward, HUMAN_HEIGHT * scale)
+    predict(wide.worlds, watch, HUMAN_HEIGHT * scale, STEP_S, futures)
+    chest, velocity = row(futures.chests[CARRIES_ON], 0), row(watch.motion, VELOCITY)
+    enclosed = 0.0
+    for knot in (0, STEPS // 2):
+        enclosed += enclosure(wide.worlds[knot], row(futures.chests[CARRIES_ON], knot), scale) / 2.0
+    noticed = 1.0 if frame.cut_cost == AFRESH else -math.expm1(-frame.dt / _ENCLOSURE_S)
+    operator.enclosure[0] += noticed * (enclosed - operator.enclosure[0])
+    wishes = closed_in(wide.wishes, operator.enclosure[0], norm(velocity))
+    stage = Stage(wide.worlds, wide.others, futures, wide.way_back, wishes, wide.camera_radius, wide.max_acceleration)
+
+    cost = math.inf
+    if frame.cut_cost != AFRESH:
+        if frame.opening:
+            restart(chase.plan, at_knot(chase.plan, 0), velocity, True)
+        advance(chase.plan, frame.dt, chase.trial)
+        copy_plan(chase.trial, chase.plan)
+        cost = improve(stage, chase, watch.trail, frame.number, _QUERIES_PER_S * min(frame.dt, _LONGEST_BUDGET_S))
+    cut = cost > frame.cut_cost and _cut(stage, chase, cost - frame.cut_cost)
+    eye = at_knot(chase.plan, 0)
+    towards = sub(chest, eye)
+    if cut:
+        face(operator.head, towards)
+    else:
+        pan(operator.head, frame.dt, towards, sub(velocity, velocity_at(chase.plan, 0)))
+    lost = norm(towards) > furthest(wide.wishes) or blocked(stage.worlds[0], eye, chest)
+    return eye, from_angles(operator.head[ANGLES, 0], operator.head[ANGLES, 1], 0.0), norm(towards), cut, lost
+
+
+@kernel
+def _cut(stage: Stage, chase: Chase, bar: float) -> bool:
+    """Moves the plan to the best viewpoint that costs less than `bar`. If that is finite, it keeps the editing rules."""
+    chests, heading = stage.futures.chests[CARRIES_ON], stage.futures.headings[0]
+    before, chest = at_knot(chase.plan, 0), row(chests, 0)
+    afresh = found = bar == math.inf
+    for index in range(_VIEWPOINTS):
+        offset = viewpoint(stage.wishes, heading, index)
+        eye = add(chest, offset)
+        set_start(chase.trial, eye, scaled(sub(row(chests, 1), chest), 1.0 / STEP_S), ZERO)
+        for later in range(FIXED_ROWS, ROWS):
+            set_row(chase.trial, later, add(for_row(chests, later), offset))
+        if afresh and index == 0:  # If no viewpoint will do, the guard finds a free place near this one.
+            copy_plan(chase.trial, chase.plan)
+        if not (afresh or may_cut(before, eye, chest, heading)) or blocked(stage.worlds[0], eye, chest):
+            continue
+        cost = open_cost(stage, chase.trial, bar)
+        if cost < bar and clearance(stage.worlds[0], eye, stage.camera_radius) >= stage.camera_radius:
+            cost += level_cost(stage, chase.trial, bar - cost, chase.trial_slopes)[0]
+            if cost < bar:
+                bar, found = cost, True
+                copy_plan(chase.trial, chase.plan)
+    return found

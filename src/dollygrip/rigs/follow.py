@@ -1,0 +1,133 @@
+"""The follow camera."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from dollygrip.framing.preferences import SPOILED_COST, Preferences
+from dollygrip.geometry.rotations import view_direction
+from dollygrip.geometry.vectors import ZERO
+from dollygrip.model.arrays import Vec, positive
+from dollygrip.model.camera import Camera
+from dollygrip.model.lens import Lens
+from dollygrip.model.subject import Subject
+from dollygrip.planning.chase_cost import Stage
+from dollygrip.planning.following import AFRESH, Frame, follow_frame, new_operator
+from dollygrip.planning.guard import MAX_ACCELERATION
+from dollygrip.planning.horizon import STEP_S, STEPS, restart
+from dollygrip.planning.pan import face
+from dollygrip.planning.prediction import new_futures
+from dollygrip.planning.traffic import Traffic
+from dollygrip.planning.viewpoints import cut_cost
+from dollygrip.planning.watch import REPORTED, Watch, new_watch
+from dollygrip.rigs.rig import Rig, Subjects, subject_named
+from dollygrip.roadmap.roadmap import Roadmap
+
+LONGEST_STEP_S, LONGEST_HITCH_S = 0.06, 3.0
+"""A longer frame than the first is planned in pieces. After the second, a subject that has moved gets a new shot."""
+
+CUT_COST = 5.0 * SPOILED_COST
+"""What a cut must gain: about a third of the cost of losing the subject for the whole of the next second."""
+
+PLANNED_SHARE = 0.82
+"""Of the acceleration that the guard allows. The rest is the guard's, to brake with."""
+
+
+class Follow(Rig):
+    """Keeps `subject` in view and in focus, and moves before a wall comes between them.
+
+    `distance` is in metres from the chest: by default 4 for a person, and more or less for other sizes. It comes
+    nearer in tight quarters. With `cuts`, it cuts to another view when no smooth move will keep the subject.
+    `distance`, `preferences`, `cuts` and `subject` may be changed between frames, and the camera eases over.
+    """
+
+    tethered = True
+    aims_itself = True
+    subject: str
+
+    def __init__(
+        self,
+        roadmap: Roadmap,
+        subject: str,
+        *,
+        distance: float | None = None,
+        preferences: Preferences | None = None,
+        cuts: bool = False,
+        lens: Lens | None = None,
+        max_acceleration: float | None = None,
+    ) -> None:
+        super().__init__(roadmap, subject, lens=lens, max_acceleration=max_acceleration)
+        self.distance = None if distance is None else positive("distance", distance)
+        self.preferences, self.cuts = preferences or Preferences(), cuts
+        self._futures = new_futures(STEPS)
+        self._forget()
+
+    def teleport(self) -> None:
+        super().teleport()
+        self._forget()
+
+    def take_over(self, camera: Camera, velocity: Vec) -> None:
+        """For a rig that wraps this one: the next `propose` carries on from another rig's camera, with no cut."""
+        self._forget()
+        self._carry_on(camera, velocity, afresh=True)
+
+    def propose(self, dt: float, subjects: Subjects) -> Camera:
+        lead, reason = subject_named(subjects, self.subject), ""
+        feet = tuple(lead.position.tolist())
+        if self._watch is not None and dt > LONGEST_HITCH_S:
+            dt = LONGEST_HITCH_S
+            if math.dist(feet, self._watch.motion[REPORTED]) > lead.height:
+                self._forget()
+                reason = "too long passed between two frames"
+        if self._watch is None or self._watched != self.subject:
+            self._watch, self._watched = new_watch(lead.position, math.pi / 2), self.subject
+        stage = self._stage(dt, subjects, lead)
+        forward = ZERO if lead.forward is None else tuple(lead.forward.tolist())
+
+        pieces = 1 if self._eye is None else math.ceil(dt / LONGEST_STEP_S) or 1
+        if pieces > 1:
+            for between in np.linspace(self._watch.motion[REPORTED], feet, pieces + 1)[1:-1].tolist():
+                self._frame += 1
+                frame = Frame(dt / pieces, tuple(between), forward, self._frame, math.inf, False)
+                follow_frame(stage, self._operator, self._watch, frame)
+        self._frame, self._shot_s = self._frame + 1, self._shot_s + dt
+        afresh = self._eye is None
+        price = AFRESH if afresh else cut_cost(self._shot_s, CUT_COST) if self.cuts else math.inf
+        frame = Frame(dt / pieces, feet, forward, self._frame, price, self._opening and pieces == 1)
+        self._eye, rotation, reach, cut, lost = follow_frame(stage, self._operator, self._watch, frame)
+        self._opening = afresh
+        if cut and not afresh:
+            self._shot_s, reason = 0.0, f'no smooth move would keep "{self.subject}" in view'
+        lens = replace(self.lens, focus_distance=max(reach, self.lens.near))
+        return Camera(np.array(self._eye), np.array(rotation), lens, cut_reason=reason)
+
+    def adopt(self, camera: Camera, velocity: Vec) -> None:
+        if self._eye is not None and tuple(camera.position.tolist()) != self._eye:
+            self._carry_on(camera, velocity, afresh=bool(camera.cut_reason) or self._opening)
+
+    def _carry_on(self, camera: Camera, velocity: Vec, *, afresh: bool) -> None:
+        self._eye = tuple(map(float, camera.position))  # type: ignore[assignment]
+        restart(self._operator.chase.plan, self._eye, tuple(map(float, velocity)), afresh)
+        if afresh:
+            self._shot_s = 0.0
+            face(self._operator.head, view_direction(tuple(map(float, camera.rotation_xyzw))))
+
+    def _forget(self) -> None:
+        self._operator = new_operator()
+        self._traffic = Traffic(self.roadmap.world, np.arange(STEPS + 1) * STEP_S)
+        self._watch: Watch | None = None
+        self._eye: Vec | None = None
+        self._watched, self._frame, self._shot_s, self._opening = "", 0, 0.0, False
+        self._way_back = np.zeros((0, 3))
+
+    def _stage(self, dt: float, subjects: Subjects, lead: Subject) -> Stage:
+        return Stage(
+            self._traffic.worlds(dt),
+            self._traffic.others(dt, subjects, self.subject),
+            self._futures,
+            self._way_back,
+            self.preferences.wishes(self.distance, lead.scale),
+            self.roadmap.camera_radius,
+            PLANNED_SHARE * (self.max_acceleration or MAX_ACCELERATION * lead.scale),
+        )
