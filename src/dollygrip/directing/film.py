@@ -1,8 +1,9 @@
 """Camera work for a finished scene."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
-from dollygrip.directing.rehearsal import rehearse
+from dollygrip.directing.rehearsal import Operator, rehearse
 from dollygrip.geometry.threads import Progress
 from dollygrip.model.arrays import positive
 from dollygrip.model.errors import BadInput, suggestion
@@ -14,8 +15,10 @@ from dollygrip.planning.hindsight.shoot import shoot
 from dollygrip.planning.hindsight.take import Wish
 from dollygrip.roadmap.roadmap import Roadmap
 
+if TYPE_CHECKING:
+    from dollygrip.directing.editing.cues import Cue
+
 STYLES = ("follow", "coverage", "moves")
-DISTANCE = 4.0
 
 
 def film(
@@ -26,23 +29,68 @@ def film(
     live: bool = False,
     style: str | None = None,
     lens: Lens | None = None,
+    zoom: bool | None = None,
     distance: float | None = None,
     pins: Pins | None = None,
+    pace_s: float | None = None,
+    cues: "Iterable[Cue]" = (),
     progress: Progress | None = None,
 ) -> Track:
-    """Films `motions` from the first one's start to the last one's end."""
+    """Films `motions`, from the earliest start among them to the latest end.
+
+    The style "follow" is one uncut shot of the first subject, `distance` away, through any `pins`. It is the default
+    for one subject. "coverage", the default for several, is an edit whose shots last about `pace_s` and obey the
+    `cues`; `zoom` lets it choose the field of view, and is on unless `lens` is given. "moves" replays recorded moves.
+    With `live`, the camera is given the take a frame at a time, as in a game, and knows nothing of what comes next.
+    """
+    _check_cast(roadmap, motions)
+    cues, name = list(cues), next(iter(motions))
+    style = _chosen_style(style, len(motions), live, {"pins": pins, "pace_s": pace_s, "cues": cues})
+    start, end = min(each.times[0] for each in motions.values()), max(each.times[-1] for each in motions.values())
+    times, zoom, lens = frame_times(start, end, fps), lens is None if zoom is None else zoom, lens or Lens()
+    wishes = {
+        each: Wish() if distance is None else Wish(positive("distance", distance) / motion.scale)
+        for each, motion in motions.items()
+    }
+    if live or style == "moves":
+        operator = _operator(roadmap, list(motions), style, lens, distance)
+        return rehearse(operator, roadmap.world, motions, times, progress)
+    if style == "follow":
+        held = checked_pins(pins or {}, roadmap, motions, times)
+        return shoot(roadmap, motions, name, times, wish=wishes[name], lens=lens, pins=held, progress=progress)
+
+    from dollygrip.directing.editing.cues import checked_cues
+    from dollygrip.directing.editing.editor import PACE_S, Brief, coverage
+
+    brief = Brief(fps, lens, zoom, wishes, PACE_S if pace_s is None else pace_s, checked_cues(cues, motions, times))
+    return coverage(roadmap, motions, times, brief, progress)
+
+
+def _check_cast(roadmap: Any, motions: Any) -> None:
+    if not isinstance(roadmap, Roadmap):
+        raise BadInput(f"film needs a Roadmap, not {type(roadmap).__name__}; make one with Roadmap.bake(world)")
+    if not isinstance(motions, Mapping) or not motions:
+        raise BadInput('film needs one or more motions by name, like {"hero": Motion(times, positions)}')
+    for name, motion in motions.items():
+        if not isinstance(motion, Motion):
+            raise BadInput(f'subject "{name}" must be a Motion, not {type(motion).__name__}')
+
+
+def _chosen_style(style: str | None, subjects: int, live: bool, options: Mapping[str, Any]) -> str:
+    """The style asked for, or else the one that the options or the cast call for. It must use every option given."""
+    needs = {"pins": "follow", "pace_s": "coverage", "cues": "coverage"}
+    given = [option for option, value in options.items() if value not in (None, [], {})]
+    if style is None:
+        style = needs[given[0]] if given else "follow" if subjects == 1 else "coverage"
+    if style not in STYLES:
+        raise BadInput(f'there is no style "{style}"; {suggestion(str(style), STYLES)}')
+    for option in given:
+        if needs[option] != style or live:
+            raise BadInput(f'{option} can be given only for the style "{needs[option]}", and not live')
+    return style
+
+
+def _operator(roadmap: Roadmap, names: list[str], style: str, lens: Lens, distance: float | None) -> Operator:
     import dollygrip as dg
 
-    if not motions:
-        raise BadInput("there is nothing to film: give at least one motion")
-    if style not in (None, *STYLES):
-        raise BadInput(f'there is no style "{style}"; {suggestion(str(style), STYLES)}')
-    name, lead = next(iter(motions.items()))
-    start, end = min(each.times[0] for each in motions.values()), max(each.times[-1] for each in motions.values())
-    times, lens = frame_times(start, end, fps), lens or Lens()
-    if live:
-        rig = dg.Follow(roadmap, name, distance=distance or DISTANCE * lead.scale, lens=lens)
-        return rehearse(rig, roadmap.world, motions, times, progress)
-    wish = Wish(distance=DISTANCE if distance is None else positive("distance", distance) / lead.scale)
-    held = checked_pins(pins or {}, roadmap, motions, times)
-    return shoot(roadmap, motions, name, times, wish=wish, lens=lens, pins=held, progress=progress)
+    return dg.Follow(roadmap, names[0], distance=distance, lens=lens)

@@ -3,13 +3,11 @@
 import numpy as np
 
 from dollygrip.framing.body import KEY_POINTS
+from dollygrip.framing.limits import LEAP_HEIGHTS, SPRINT_HEIGHTS_PER_S
 from dollygrip.geometry.batches import sight_lines
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, interpolated
 from dollygrip.model.motion import Motion
-
-LEAP_HEIGHTS, SPRINT_HEIGHTS_PER_S = 1.0, 10.0
-"""A subject that ends a step this far from where it was, and from where it was heading, has been teleported."""
 
 ONE_WALL_S = 1.0
 """Surfaces that are crossed within this time of one another make one wall, and one cut."""

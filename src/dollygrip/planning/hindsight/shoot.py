@@ -130,6 +130,7 @@ def shoot(
         aspect=lens.aspect,
         near=crew.lens.near,
         cut_reasons=reasons,
+        shot_subjects=dict.fromkeys(range(len(reasons) + 1), (name,)) if others else None,
     )
 
 
