@@ -1,17 +1,17 @@
 """One subject, filmed with hindsight."""
 
+import naive
 import numpy as np
+import pinhole
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from levels import GROUND, two_rooms, world_of
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 import dollygrip as dg
-import naive
-import pinhole
 from dollygrip.geometry.primitives import box
-from levels import GROUND, two_rooms, world_of
 
 THERE_AND_BACK = [(-4, -3, 0), (-1, 0, 0), (1, 0, 0), (2.5, 3, 0), (4, -2, 0), (1, 0, 0), (-1, 0, 0), (-3, 3, 0)]
 
