@@ -27,8 +27,8 @@ MOST_FACES_TO_SPLIT = 300_000
 _address = types.intp
 occluded_1 = types.ExternalFunction("rtcOccluded1", types.void(_address, _address, _address))
 intersect_1 = types.ExternalFunction("rtcIntersect1", types.void(_address, _address, _address))
-occluded_16 = types.ExternalFunction("rtcOccluded16", types.void(_address, _address, _address, _address))
-intersect_16 = types.ExternalFunction("rtcIntersect16", types.void(_address, _address, _address, _address))
+occluded_8 = types.ExternalFunction("rtcOccluded8", types.void(_address, _address, _address, _address))
+intersect_8 = types.ExternalFunction("rtcIntersect8", types.void(_address, _address, _address, _address))
 point_query = types.ExternalFunction("rtcPointQuery", types.int8(_address, _address, _address, _address, _address))
 
 

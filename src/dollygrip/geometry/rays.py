@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dollygrip.geometry.embree import intersect_1, occluded_1, occluded_16
+from dollygrip.geometry.embree import intersect_1, occluded_1, occluded_8
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import address_of, array_at, on_stack
 from dollygrip.geometry.solids import Solid, Solids, local_direction, local_point, may_touch, world_direction
@@ -24,7 +24,13 @@ SURFACE_TOLERANCE = 1e-4
 ORIGIN, NEAR, DIRECTION, TIME, FAR, MASK, ID, FLAGS, RAY_WORDS = 0, 3, 4, 7, 8, 9, 10, 11, 12
 NORMAL, U, V, FACE, GEOMETRY, HIT_WORDS = 12, 15, 16, 17, 18, 24
 
-_PACKET_WORDS = RAY_WORDS * PACKET
+LANES = 8
+"""Embree's packets of 16 need AVX-512, and elsewhere go ray by ray, so a packet goes in two halves."""
+
+OPTION_SLOTS = 4
+_ALIKE = 0.9
+_COHERENT_WITH_ALL_FEATURES = (-1 << 32) | (1 << 16)
+_PACKET_WORDS = RAY_WORDS * LANES
 _SIGHT_END = 1.0 - SURFACE_TOLERANCE
 
 
@@ -65,18 +71,29 @@ def set_line(lines: Floats, lane: int, start: Vec, end: Vec) -> None:
 @kernel
 def blocked_lines(solids: Solids, lines: Floats, count: int) -> int:
     """Traces the first `count` lines of a packet. Bit `lane` of the result is set if that line is blocked."""
-    rays, active = on_stack(_PACKET_WORDS, np.float32), on_stack(PACKET, np.int32)
-    hidden = 0
-    for index in range(len(solids)):
-        solid = solids[index]
-        if index == 0 and solid.rotation_xyzw[3] == 1.0:
-            _set_unturned_rays(rays, active, vec(solid.centre), lines, count)
-        elif not _set_rays_near(rays, active, solid, lines, count):
-            continue
-        occluded_16(address_of(active), solid.opaque_tree, address_of(rays), 0)
-        for lane in range(PACKET):
-            hidden |= (active[lane] & (rays[FAR * PACKET + lane] < 0.0)) << lane
+    rays, active = on_stack(_PACKET_WORDS, np.float32), on_stack(LANES, np.int32)
+    coherent, hidden = on_stack(OPTION_SLOTS, np.int64), 0
+    set_coherent(coherent)
+    for head in range(0, count, LANES):
+        options = address_of(coherent) if _run_alike(lines, head, min(head + LANES, count) - 1) else 0
+        for index in range(len(solids)):
+            solid = solids[index]
+            if index == 0 and solid.rotation_xyzw[3] == 1.0:
+                _set_unturned_rays(rays, active, vec(solid.centre), lines[head:], count - head)
+            elif not _set_rays_near(rays, active, solid, lines[head:], count - head):
+                continue
+            occluded_8(address_of(active), solid.opaque_tree, address_of(rays), options)
+            for lane in range(LANES):
+                hidden |= (active[lane] & (rays[FAR * LANES + lane] < 0.0)) << (head + lane)
     return hidden
+
+
+@kernel
+def set_coherent(options: Ints) -> None:
+    """Fills an RTCOccludedArguments or RTCIntersectArguments, for rays that start together and run alike."""
+    options[0] = _COHERENT_WITH_ALL_FEATURES
+    for slot in range(1, OPTION_SLOTS):
+        options[slot] = 0
 
 
 @kernel
@@ -86,11 +103,21 @@ def _line(lines: Floats, lane: int) -> tuple[Vec, Vec]:
 
 
 @kernel
+def _run_alike(lines: Floats, one: int, other: int) -> bool:
+    """Judged by two of them. Embree's coherent mode is a fifth quicker for such lines, and half as quick for others."""
+    (start, end), (other_start, other_end) = _line(lines, one), _line(lines, other)
+    span, other_span = sub(end, start), sub(other_end, other_start)
+    apart, along = sub(start, other_start), dot(span, other_span)
+    parallel = along * abs(along) > _ALIKE * _ALIKE * dot(span, span) * dot(other_span, other_span)
+    return parallel and dot(apart, apart) < 0.04 * along
+
+
+@kernel
 def _set_unturned_rays(rays: Floats, active: Ints, centre: Vec, lines: Floats, count: int) -> None:
     """The level's case, without a branch, so that it compiles to vector instructions."""
-    for lane in range(PACKET):
+    for lane in range(LANES):
         start, end = _line(lines, lane)
-        _set_local_ray(rays, lane, PACKET, sub(start, centre), sub(end, start), SURFACE_TOLERANCE, _SIGHT_END)
+        _set_local_ray(rays, lane, LANES, sub(start, centre), sub(end, start), SURFACE_TOLERANCE, _SIGHT_END)
         active[lane] = -(lane < count)
 
 
@@ -98,11 +125,11 @@ def _set_unturned_rays(rays: Floats, active: Ints, centre: Vec, lines: Floats, c
 def _set_rays_near(rays: Floats, active: Ints, solid: Solid, lines: Floats, count: int) -> bool:
     """Whether any of the lines comes near the solid."""
     wanted = False
-    for lane in range(PACKET):
+    for lane in range(LANES):
         start, end = _line(lines, lane)
         active[lane] = -(lane < count and may_touch(solid, start, end, 0.0))
         if active[lane]:
-            set_ray(rays, lane, PACKET, solid, start, sub(end, start), SURFACE_TOLERANCE, _SIGHT_END)
+            set_ray(rays, lane, LANES, solid, start, sub(end, start), SURFACE_TOLERANCE, _SIGHT_END)
             wanted = True
     return wanted
 

@@ -114,3 +114,9 @@ def smoothstep(share: float) -> float:
 def nearest_on_segment(point: Vec, start: Vec, end: Vec) -> Vec:
     span = sub(end, start)
     return moved(start, span, clamp(dot(sub(point, start), span) / max(dot(span, span), 1e-300), 0.0, 1.0))
+
+
+@kernel
+def set_vec(values: Any, value: Vec) -> None:
+    """Fills the first three items of an array."""
+    values[0], values[1], values[2] = value

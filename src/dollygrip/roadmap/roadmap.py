@@ -31,7 +31,7 @@ class Graph(NamedTuple):
 
 
 class Roadmap:
-    """Overlapping spheres, anywhere in which a camera's centre is clear of the level. Make one with `bake` or `load`."""
+    """Overlapping spheres, anywhere in which a camera's centre is clear of the level. Made by `bake` or `load`."""
 
     def __init__(self, world: World, camera_radius: float, spheres: Floats, links: Ints | None = None) -> None:
         self.world, self.camera_radius = world, camera_radius

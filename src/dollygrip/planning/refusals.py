@@ -1,0 +1,75 @@
+"""Why there is no route, in words that say what to change."""
+
+import numpy as np
+
+from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.world import World
+from dollygrip.model.arrays import Floats, Ints, Vec
+from dollygrip.model.errors import NoRoute
+from dollygrip.planning.entries import Entries
+from dollygrip.planning.request import Request
+from dollygrip.roadmap.balls import RADIUS
+from dollygrip.roadmap.free_point import nearest_free
+from dollygrip.roadmap.roadmap import Roadmap
+
+
+@kernel
+def share_a_region(regions: Ints, entries: Entries) -> bool:
+    for one in entries.spheres[0]:
+        for other in entries.spheres[1]:
+            if one >= 0 and other >= 0 and regions[one] == regions[other]:
+                return True
+    return False
+
+
+def in_wall(roadmap: Roadmap, world: World, stops: list[Vec], index: int, room: float) -> NoRoute:
+    """For a stop where the camera does not fit."""
+    point, radius, spheres = stops[index], roadmap.camera_radius, roadmap.graph.spheres
+    free = nearest_free(world.solids, spheres, point, radius)
+    # Backing away from a thick wall's face may only lead deeper into it.
+    other = roadmap.sphere_at(stops[-1 if index == 0 else 0])
+    if other >= 0:
+        found = roadmap.sphere_at(free)
+        if found < 0 or roadmap.regions[found] != roadmap.regions[other]:
+            free = _nearest_reachable(roadmap, point, np.array([other]))
+    fault = f"is in a wall or too near one: the camera needs {radius:.3g} m of room and has {room:.3g} m"
+    return NoRoute(f"{_name(stops, index)} {{}} {fault}; the nearest free point is {{}}", point, free)
+
+
+def no_way(roadmap: Roadmap, world: World, stops: list[Vec], request: Request, entries: Entries) -> NoRoute:
+    """For a leg whose ends are free but not joined."""
+    ends = request.start, request.end
+    names = [_name(stops, stops.index(point)) for point in ends]
+    if len(roadmap.radii) and share_a_region(roadmap.regions, entries):
+        movers = ", ".join(f'"{name}"' for name in world.movers[:5]).replace("{", "{{").replace("}", "}}")
+        return NoRoute(f"movers ({movers}) block every way from {names[0]} {{}} to {names[1]} {{}}", *ends)
+    reached = [spheres[spheres >= 0] for spheres in entries.spheres]
+    volumes = [(roadmap.radii[_in_regions_of(roadmap, spheres)] ** 3).sum() for spheres in reached]
+    shut = int(volumes[1] <= volumes[0])
+    fault = (
+        f"{names[shut]} {{}} is inside a wall or sealed off from {names[1 - shut]}: "
+        f"no opening fits a camera of radius {roadmap.camera_radius:.3g} m"
+    )
+    if not len(reached[1 - shut]):
+        return NoRoute(fault, ends[shut])
+    nearest = _nearest_reachable(roadmap, ends[shut], reached[1 - shut])
+    return NoRoute(fault + "; the nearest free point that can be reached is {}", ends[shut], nearest)
+
+
+def _name(stops: list[Vec], index: int) -> str:
+    return "the start" if index == 0 else "the end" if index == len(stops) - 1 else f"waypoint {index}"
+
+
+def _in_regions_of(roadmap: Roadmap, spheres: Ints) -> Ints:
+    return np.flatnonzero(np.isin(roadmap.regions, roadmap.regions[spheres]))
+
+
+def _nearest_reachable(roadmap: Roadmap, point: Vec, beside: Ints) -> Floats:
+    """Goes from the nearest spheres of those regions towards the point, as far as the camera fits."""
+    spheres, radius = roadmap.graph.spheres[_in_regions_of(roadmap, beside)], 1.1 * roadmap.camera_radius
+    gaps = np.linalg.norm(spheres[:, :RADIUS] - point, axis=1) - spheres[:, RADIUS]
+    centres = spheres[np.argsort(gaps)[:32], :RADIUS]
+    lengths = np.linalg.norm(point - centres, axis=1).clip(1e-300)
+    shares = np.minimum(roadmap.world.sweep(centres, point, radius) / lengths, 1.0)
+    best = ((1.0 - shares) * lengths).argmin()
+    return centres[best] + shares[best] * (point - centres[best])

@@ -1,0 +1,192 @@
+"""A* over the roadmap's spheres on visibility-weighted cost (Oskam, ch. 5), advanced by a counted budget.
+
+Each sphere that the search touches is traced from the real foci with one packet. It then stands for one point, its
+anchor, in the middle of the part that sees best, so a route can follow a beam of visibility narrower than the sphere.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dollygrip.geometry.clearance import is_clear
+from dollygrip.geometry.heap import pop, push
+from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.memory import in_rows, on_stack
+from dollygrip.geometry.rays import PACKET
+from dollygrip.geometry.vectors import ZERO, add, distance, lerp, row, scaled, set_row, set_vec, vec
+from dollygrip.model.arrays import Floats, Ints, Vec
+from dollygrip.planning.entries import Entries, fitted
+from dollygrip.planning.occlusion import PACKET_POINTS, sample_disc
+from dollygrip.planning.request import Request, edge_cost, hidden_share
+from dollygrip.roadmap.balls import portal
+from dollygrip.roadmap.roadmap import Graph
+
+INFLATION = 1.5
+"""The heuristic is this many times the straight distance, so the cost found is at most this many times the graph's
+least. A path from sphere to sphere zigzags by about as much, so little is lost."""
+
+UNFINISHED, EXHAUSTED = 0, -1
+
+NODE = np.dtype(
+    [
+        ("search", "i8"),  # The rest is stale unless this is the number of the present search.
+        ("parent", "i8"),
+        ("closed", "i8"),
+        ("cost", "f8"),
+        ("centre", "f8", (3,)),  # The sphere, as movers have left it.
+        ("radius", "f8"),
+        ("anchor", "f8", (3,)),
+        ("hidden", "f8"),
+    ]
+)
+_SEARCH, _QUEUED = 0, 1
+
+
+class Frontier(NamedTuple):
+    """A search's memory, which the next one reuses. The last node stands for the end of the route."""
+
+    nodes: NDArray[Any]
+    keys: Floats
+    queue: Ints
+    totals: Ints
+
+
+def new_frontier(graph: Graph) -> Frontier:
+    most_queued = len(graph.neighbours) + 2 * len(graph.spheres) + 1
+    nodes = np.zeros(len(graph.spheres) + 1, NODE)
+    return Frontier(nodes, np.empty(most_queued), np.empty(most_queued, np.int64), np.zeros(2, np.int64))
+
+
+@kernel
+def search(
+    request: Request, graph: Graph, entries: Entries, frontier: Frontier, begin: bool, budget: int, inflation: float
+) -> tuple[int, int]:
+    """Gives the number of spheres on the path found, `UNFINISHED` or `EXHAUSTED`; and how much budget it spent."""
+    nodes, goal = frontier.nodes, len(frontier.nodes) - 1
+    if begin:
+        frontier.totals[_SEARCH] += 1
+        frontier.totals[_QUEUED], nodes[goal].cost = 0, math.inf
+    for spent in range(budget):
+        if begin:
+            here, begin = -1, False
+        elif frontier.totals[_QUEUED] == 0:
+            return EXHAUSTED, spent
+        else:
+            here = frontier.queue[0]
+            frontier.totals[_QUEUED] = pop(frontier.keys, frontier.queue, frontier.totals[_QUEUED])
+            if here == goal:
+                return _depth(nodes, goal), spent
+            if nodes[here].closed:
+                continue
+        _expand(request, graph, entries, frontier, here, inflation)
+    return UNFINISHED, budget
+
+
+@kernel
+def _expand(request: Request, graph: Graph, entries: Entries, frontier: Frontier, here: int, inflation: float) -> None:
+    """Offers the way through a sphere, or from the start if `here` is -1, to all that it leads to."""
+    nodes, goal = frontier.nodes, len(frontier.nodes) - 1
+    if here < 0:
+        anchor, hidden, cost, onward = request.start, hidden_share(request, request.start), 0.0, entries.spheres[0]
+    else:
+        anchor, hidden, cost = vec(nodes[here].anchor), nodes[here].hidden, nodes[here].cost
+        onward = graph.neighbours[graph.firsts[here] : graph.firsts[here + 1]]
+        nodes[here].closed = 1
+    is_exit = False
+    for sphere in entries.spheres[1]:
+        is_exit = is_exit or sphere == here >= 0
+    for slot in range(len(onward) + is_exit):
+        there = onward[slot] if slot < len(onward) else goal
+        if there < 0:
+            continue
+        node = nodes[there]
+        if node.search != frontier.totals[_SEARCH]:
+            node.search, node.cost, node.closed = frontier.totals[_SEARCH], math.inf, 0
+            _look(request, graph, node, there)
+        length = distance(anchor, vec(node.anchor))
+        # The ends of a step count for half of it, and its middle for the other half.
+        least = cost + edge_cost(request, length, length * (hidden + node.hidden) / 4.0)
+        if node.closed or least >= node.cost:
+            continue
+        middle = hidden_share(request, lerp(anchor, vec(node.anchor), 0.5)) if hidden + node.hidden < 2.0 else 1.0
+        total = least + edge_cost(request, 0.0, length * middle / 2.0)
+        if total < node.cost and (here < 0 or there == goal or _is_open(request, nodes[here], node)):
+            node.cost, node.parent = total, here
+            key = total + inflation * distance(vec(node.anchor), request.end)
+            frontier.totals[_QUEUED] = push(frontier.keys, frontier.queue, frontier.totals[_QUEUED], key, there)
+
+
+@kernel
+def _look(request: Request, graph: Graph, node: Any, sphere: int) -> None:
+    """Fits a sphere round the movers, and finds its anchor."""
+    if sphere == len(graph.spheres):
+        set_vec(node.anchor, request.end)
+        node.hidden = hidden_share(request, request.end)
+        return
+    centre, radius = fitted(request, graph.spheres, sphere)
+    set_vec(node.centre, centre)
+    set_vec(node.anchor, centre)
+    node.radius, node.hidden, node.closed = radius, 0.0, radius <= 0.0
+    if len(request.foci) == 0 or node.closed:
+        return
+    points, shares = in_rows(on_stack(PACKET_POINTS, np.float64), 3), on_stack(PACKET, np.float64)
+    least, most = sample_disc(request, centre, radius, points, shares)
+    node.hidden = least
+    if least < most:
+        middle, count, nearest = ZERO, 0, math.inf
+        for lane in range(PACKET):
+            if shares[lane] == least:
+                middle, count = add(middle, row(points, lane)), count + 1
+        for lane in range(PACKET):
+            apart = distance(row(points, lane), scaled(middle, 1.0 / count))
+            if shares[lane] == least and apart < nearest:
+                nearest = apart
+                set_vec(node.anchor, row(points, lane))
+
+
+@kernel
+def _is_open(request: Request, one: Any, other: Any) -> bool:
+    """Movers can part two spheres; the way between their centres may be clear all the same."""
+    a, b = vec(one.centre), vec(other.centre)
+    return distance(a, b) < one.radius + other.radius or is_clear(request.solids, a, b, request.radius)
+
+
+@kernel
+def _depth(nodes: NDArray[Any], node: int) -> int:
+    depth = 0
+    while nodes[node].parent >= 0:
+        node, depth = nodes[node].parent, depth + 1
+    return depth
+
+
+@kernel
+def trace_back(request: Request, entries: Entries, frontier: Frontier, path: Floats) -> None:
+    """Writes the path found as a clear polyline: 3 rows for each sphere and 4 more, some of which may repeat."""
+    nodes, last = frontier.nodes, len(path) - 1
+    set_row(path, 0, request.start)
+    set_row(path, last, request.end)
+    sphere, slot = nodes[len(nodes) - 1].parent, last - 2
+    set_row(path, last - 1, row(entries.vias, 1))
+    leaving = _doorstep(nodes[sphere], row(entries.vias, 1))
+    while sphere >= 0:
+        node, before = nodes[sphere], nodes[sphere].parent
+        centre = vec(node.centre)
+        if before < 0:
+            entering = next_leaving = _doorstep(node, row(entries.vias, 0))
+        elif distance(centre, vec(nodes[before].centre)) < node.radius + nodes[before].radius:
+            entering = next_leaving = portal(centre, node.radius, vec(nodes[before].centre), nodes[before].radius)[0]
+        else:
+            entering, next_leaving = centre, vec(nodes[before].centre)
+        set_row(path, slot, leaving)
+        set_row(path, slot - 1, vec(node.anchor))
+        set_row(path, slot - 2, entering)
+        sphere, slot, leaving = before, slot - 3, next_leaving
+    set_row(path, 1, row(entries.vias, 0))
+
+
+@kernel
+def _doorstep(node: Any, via: Vec) -> Vec:
+    """Where the way between a sphere and the point that enters by it leaves off."""
+    return via if distance(via, vec(node.centre)) < node.radius else vec(node.centre)
