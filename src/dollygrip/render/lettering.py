@@ -1,6 +1,7 @@
 """Words on pictures, in the typeface that Pillow carries."""
 
 import functools
+import math
 import textwrap
 from typing import Any
 
@@ -19,6 +20,12 @@ MOST_CAPTION_LINES = 3
 @functools.cache
 def font(pixels: int) -> Any:
     return ImageFont.load_default(max(pixels, 8))
+
+
+def round_below(most: float) -> float:
+    """The largest 1, 2 or 5 times a power of ten that is at most `most`, for a scale or an axis."""
+    decade = 10.0 ** math.floor(math.log10(most))
+    return decade * max(step for step in (1, 2, 5) if step == 1 or step * decade <= most)
 
 
 def lettered(pixels: Pixels, *, label: str = "", caption: str = "") -> Pixels:

@@ -14,7 +14,7 @@ from dollygrip.model.store import PathLike
 from dollygrip.render.clips import save_picture
 from dollygrip.render.exposure import develop, expose
 from dollygrip.render.figures import Figure, mark_rows
-from dollygrip.render.lettering import BAD, GOOD, INK, PAPER, font
+from dollygrip.render.lettering import BAD, GOOD, INK, PAPER, font, round_below
 from dollygrip.render.light import Lighting
 from dollygrip.render.packets import Eye
 from dollygrip.render.paints import as_paints
@@ -152,9 +152,7 @@ def _draw_legend(pen: ImageDraw.ImageDraw, area: _Map, legend: Mapping[str, _Col
     for name, colour in legend.items():
         _line(pen, [(x, y), (x + 24 * FINE, y)], colour, 5)
         x = _write(pen, (x + 32 * FINE, y), name, "lm") + 22 * FINE
-    longest = area.pixel * area.width / 7
-    decade = 10 ** math.floor(math.log10(longest))
-    metres = max(step * decade for step in (1, 2, 5) if step * decade <= longest)
+    metres = round_below(area.pixel * area.width / 7)
     right = FINE * (area.width - 16)
     left = right - FINE * metres / area.pixel
     _line(pen, [(left, y - 5 * FINE), (left, y), (right, y), (right, y - 5 * FINE)], INK, 2)

@@ -91,28 +91,32 @@ def contact_sheet(
     width, height = (max(round(side * shrink), 1) for side in renderer.size)
     across, down = width + SHEET_GAP, height + SHEET_GAP
     sheet = Image.new("RGB", (SHEET_GAP + columns * across, SHEET_GAP + math.ceil(len(stills) / columns) * down), PAPER)
-    for index, (frame, label) in enumerate(stills):
+    for index, (frame, label, caption) in enumerate(stills):
         times = track.times[frame] + RUN_UP_S
         moving = {name: motion.resampled(times) for name, motion in (motions or {}).items()}
         for step, time_s in enumerate(times):
             subjects = {name: motion.subject(step) for name, motion in moving.items()}
             renderer.pose(time_s, subjects)
         picture = Image.fromarray(renderer.draw(track.camera(frame), subjects, time_s=times[-1], marks=marks))
-        tile = lettered(np.array(picture.resize((width, height), Image.Resampling.LANCZOS)), label=label)
+        tile = lettered(
+            np.array(picture.resize((width, height), Image.Resampling.LANCZOS)), label=label, caption=caption
+        )
         sheet.paste(Image.fromarray(tile), (SHEET_GAP + index % columns * across, SHEET_GAP + index // columns * down))
     return sheet
 
 
-def _stills(track: Track) -> list[tuple[int, str]]:
-    """The frame and the label of each picture. Past the limit, shots are picked evenly."""
+def _stills(track: Track) -> list[tuple[int, str, str]]:
+    """The frame, label and caption of each picture. Past the limit, shots are picked evenly."""
     if not track.cuts:
-        return [(frame, f"{track.times[frame]:.1f} s") for frame in _evenly(len(track), MOMENTS_OF_ONE_SHOT)]
+        return [(frame, f"{track.times[frame]:.1f} s", "") for frame in _evenly(len(track), MOMENTS_OF_ONE_SHOT)]
     firsts, stops = [0, *track.cuts], [*track.cuts, len(track)]
     times = track.times[[*firsts, -1]]
-    return [
-        ((firsts[shot] + stops[shot] - 1) // 2, f"Shot {shot + 1}: {times[shot]:.1f} to {times[shot + 1]:.1f} s")
-        for shot in _evenly(len(firsts), MOST_SHEET_PICTURES)
-    ]
+    stills = []
+    for shot in _evenly(len(firsts), MOST_SHEET_PICTURES):
+        middle = (firsts[shot] + stops[shot] - 1) // 2
+        about = track.shot_labels.get(int(track.shots[middle]), "")
+        stills.append((middle, f"{shot + 1}: {times[shot]:.1f} to {times[shot + 1]:.1f} s", about))
+    return stills
 
 
 def _evenly(count: int, most: int) -> list[int]:
