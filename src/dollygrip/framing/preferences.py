@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dollygrip.framing.limits import FURTHEST, NEAREST, STEEPEST_DEG
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rotations import angles_of, wrapped
-from dollygrip.geometry.vectors import TINY, norm
+from dollygrip.geometry.vectors import TINY, flat, norm
 from dollygrip.model.arrays import Vec
 from dollygrip.model.errors import BadInput
 
@@ -30,7 +30,8 @@ _CROWDING_STARTS = 1.4
 """Times the nearest distance allowed."""
 _DRIFTING_STARTS = 0.75
 """Times the furthest distance allowed."""
-_STEEP_STARTS, _STEEPEST = math.sin(math.radians(STEEPEST_DEG - 15.0)), math.sin(math.radians(STEEPEST_DEG))
+_STEEP_STARTS, _STEEPEST, _OVERHEAD = 1.0, math.tan(math.radians(STEEPEST_DEG)), 6.0
+"""Slopes of the line of sight. Any beyond the last counts as straight overhead."""
 
 
 class Wishes(NamedTuple):
@@ -109,8 +110,8 @@ def spoiling_cost(wishes: Wishes, offset: Vec) -> float:
     nearest = min(NEAREST * wishes.scale, wishes.distance / _CROWDING_STARTS)
     crowded = _nearing(reach, _CROWDING_STARTS * nearest, nearest)
     adrift = _nearing(reach, _DRIFTING_STARTS * furthest(wishes), furthest(wishes))
-    allowed = max(_STEEP_STARTS, abs(wishes.elevation))  # An angle is never less than its sine.
-    steep = _nearing(abs(offset[2]) / reach, allowed, allowed + _STEEPEST - _STEEP_STARTS)
+    slope = abs(offset[2]) / max(norm(flat(offset)), abs(offset[2]) / _OVERHEAD, TINY)
+    steep = _nearing(slope, _STEEP_STARTS, _STEEPEST) if abs(wishes.elevation) <= math.atan(_STEEP_STARTS) else 0.0
     return SPOILED_COST * (crowded + adrift + steep)
 
 
@@ -118,4 +119,4 @@ def spoiling_cost(wishes: Wishes, offset: Vec) -> float:
 def _nearing(value: float, start: float, limit: float) -> float:
     """0 up to `start` and 1 at `limit`. It rises gently at first, and steadily beyond the limit."""
     share = max((value - start) / (limit - start), 0.0)
-    return share * share if share < 1.0 else share
+    return share * share if share < 1.0 else 2.0 * share - 1.0

@@ -17,7 +17,7 @@ from dollygrip.geometry.memory import on_stack
 from dollygrip.geometry.rays import PACKET_FLOATS, blocked_lines, set_line
 from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.vectors import (
-    TINY, UP, ZERO, distance, dot, lerp, moved, norm, perpendicular, row, scaled, set_row, sub, unit,
+    TINY, UP, ZERO, distance, dot, flat, lerp, moved, norm, perpendicular, row, scaled, set_row, sub, unit,
 )  # fmt: skip
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.lens import CAMERA_RADIUS
@@ -28,7 +28,7 @@ ACCELERATION_COST, JERK_COST = 0.01, 0.0003
 """10 m/s², or 60 m/s³, is as unwelcome as being 25 degrees round from the place preferred."""
 
 _TURN_COST, _WHIP_COST, _WHIP = 0.3, 15.0, math.radians(JOLT_TURN_RATE_DEG) * 2.0 / 3.0
-"""For the squared turn rate of the view, and for what of it is above `_WHIP`."""
+"""For the squared rate at which the view pans, and for what of it is above `_WHIP`."""
 
 _URGENCY = tuple(0.8 ** (knot - 1) for knot in range(STEPS + 1))
 """What trouble at each knot counts for: later trouble is less sure (Li and Cheng, eq. 2)."""
@@ -83,10 +83,10 @@ def place_cost(stage: Stage, knot: int, eye: Vec) -> float:
 def open_cost(stage: Stage, plan: Floats, most: float) -> float:
     """The cost of a plan if there were no level, which is quick to find. It gives up once that is over `most`."""
     chests, per_scale, cost = stage.futures.chests[CARRIES_ON], 1.0 / stage.wishes.scale, 0.0
-    view, acceleration = unit(sub(at_knot(plan, 0), row(chests, 0))), scaled(acceleration_at(plan, 0), per_scale)
+    view, acceleration = unit(flat(sub(at_knot(plan, 0), row(chests, 0)))), scaled(acceleration_at(plan, 0), per_scale)
     for knot in range(1, STEPS + 1):
         eye, view_before, acceleration_before = at_knot(plan, knot), view, acceleration
-        view, acceleration = unit(sub(eye, row(chests, knot))), scaled(acceleration_at(plan, knot), per_scale)
+        view, acceleration = unit(flat(sub(eye, row(chests, knot)))), scaled(acceleration_at(plan, knot), per_scale)
         jerk, turn_rate = distance(acceleration, acceleration_before) / STEP_S, distance(view, view_before) / STEP_S
         cost += ACCELERATION_COST * dot(acceleration, acceleration) + JERK_COST * jerk**2
         cost += _TURN_COST * turn_rate**2 + _WHIP_COST * max(turn_rate - _WHIP, 0.0) ** 2

@@ -18,6 +18,7 @@ _CATCH_UP_S = 0.3
 _RATE_S, _LEAD_S = 0.06, 0.08
 """The turn rate is smoothed twice over the first time, and looks ahead by the second to make up for it."""
 _STEEPEST = math.radians(88.0)
+_LEAST_AHEAD = 0.3
 _LONGEST_STEP_S = 1.0 / 120.0
 
 
@@ -32,7 +33,10 @@ def pan(state: Floats, dt: float, towards: Vec, drift: Vec) -> None:
         yaw, pitch = angles_of(offset)
         next_yaw, next_pitch = angles_of(moved(offset, drift, _LEAD_S))
         sweep = scaled((wrapped(next_yaw - yaw), next_pitch - pitch, 0.0), 1.0 / _LEAD_S)
-        miss = wrapped(yaw - angles[0]), clamp(pitch, -_STEEPEST, _STEEPEST) - angles[1], 0.0
+        behind = wrapped(yaw - angles[0])
+        # A subject that passes below stays in the picture if the camera tilts further while it is still panning.
+        tilt = math.atan2(math.sin(pitch), math.cos(pitch) * max(math.cos(behind), _LEAST_AHEAD))
+        miss = behind, clamp(tilt, -_STEEPEST, _STEEPEST) - angles[1], 0.0
         wish = limited(moved(sweep, miss, 1.0 / _CATCH_UP_S), _FASTEST)
         wanted = moved(wanted, sub(wish, wanted), step_s / _RATE_S)
         rates = moved(rates, limited(scaled(sub(wanted, rates), 1.0 / _RATE_S), _HARDEST), step_s)
