@@ -1,0 +1,169 @@
+"""Which edge of the graph to take, when the camera has to move on (Sanokho, 6).
+
+The graph's costs sift the edges. What is left is checked where the subjects really stand, and then played ahead, so
+that the camera does not go to a move that is about to fail.
+"""
+
+import math
+from typing import NamedTuple
+
+from dollygrip.framing.body import CHEST, body_point
+from dollygrip.framing.rules import MIN_SHOT_S, crosses_line, is_jump_cut
+from dollygrip.geometry.chance import uniform
+from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.rotations import angles_of, compose, from_rotvec, rotate
+from dollygrip.geometry.vectors import TINY, ZERO, distance, lerp, row, scaled, sub, vec
+from dollygrip.model.arrays import Floats, Ints, Quat, Vec
+from dollygrip.model.subject import HUMAN_HEIGHT
+from dollygrip.moves.cues import Cue, camera_at, joined
+from dollygrip.moves.graph import SAMPLE_S, SPACING, Node, Nodes, cut_cost, glide_cost, node_at
+from dollygrip.moves.setups import Setup, as_stance
+from dollygrip.moves.thick_path import Tolerance, Trial, has_room, play_ahead, risk_of, shows_subjects
+
+NOTHING, GLIDE, CUT = range(3)
+
+LEAST_MOMENTS = math.ceil(MIN_SHOT_S / SAMPLE_S) + 1
+"""A move is worth going to only if it will last until the next cut is allowed."""
+
+ENTRY_GAP = 8
+"""Nodes between the places at which one move is tried: nearer ones would fail for the same reason."""
+
+CUTS_PER_MOVE = 2
+
+_WHOLE_NODES = 50
+"""A move of up to 10 s is played from its beginning."""
+
+BUDGET = 160
+"""The moments that one search may play ahead."""
+
+_RULE_MARGIN = 0.1
+"""A cut must keep the rules even if it were this share smaller, or the line this many radians off."""
+
+
+class Leaving(NamedTuple):
+    """The camera that is to be left."""
+
+    eye: Vec
+    velocity: Vec
+    rotation_xyzw: Quat
+    half_height: float
+    move: int
+    time_s: float
+    may_glide: bool
+    may_cut: bool
+    under_rules: bool
+    """False before the first frame, when there is no picture for the next to clash with."""
+
+
+class Search(NamedTuple):
+    nodes: Nodes
+    order: Ints
+    """The moves that fit, the most wanted first."""
+    lines: Floats
+    """A point and a direction for each line of interest."""
+    now: Floats
+    """The outlook's present stance."""
+    closer: float
+    """How far in from a move a cut may start, if the move itself has no room."""
+    least_moments: int
+    most_risk: float
+    seed: int
+
+
+class Choice(NamedTuple):
+    edge: int
+    cue: Cue
+    lasts: int
+
+
+@kernel
+def choose(trial: Trial, search: Search, leaving: Leaving) -> Choice:
+    """The first edge whose move lasts as far as can be seen; or else the longest lasting, if that is long enough."""
+    nodes, stance = search.nodes, as_stance(search.now[0])
+    old, spent = _on_stage(leaving, search.now, trial.ahead.filmed), 0
+    best = Choice(NOTHING, Cue(-1, 0.0, stance, ZERO, ZERO, ZERO, ZERO), search.least_moments - 1)
+    for move in search.order:
+        glide = _nearest_glide(nodes, move, old) if leaving.may_glide else -1
+        index = _entry(nodes, move, search.seed) - ENTRY_GAP
+        for attempt in range(1 + 2 * CUTS_PER_MOVE * leaving.may_cut):
+            if attempt % 2:
+                index = _next_cut(nodes, move, index + ENTRY_GAP, old, leaving.under_rules)
+            target = index if attempt else glide
+            if not 0 <= target < nodes.firsts[move + 1] or (attempt and attempt % 2 == 0 and search.closer == 0.0):
+                continue
+            node, bend = node_at(nodes, target), (0.0, 0.0, 0.0 if attempt % 2 else search.closer)
+            cue = Cue(move, node.time_s, stance, bend, ZERO, bend, bend)
+            if attempt == 0:
+                cue = joined(trial.reel, trial.picture, cue, search.now, leaving.eye, leaving.velocity)
+            elif not _may_start(trial, search, leaving, camera_at(trial.reel, trial.picture, cue, search.now[0])):
+                spent += 1
+                continue
+            wanted = min(trial.ahead.stances.shape[1] - 1, int(node.left_s / SAMPLE_S))
+            lasts = play_ahead(trial, cue, 0, wanted, Tolerance(0, 0, 0)).lasts
+            spent += 1 + lasts
+            if lasts > best.lasts:
+                spent += 2 * len(trial.ahead.odds)
+                if risk_of(trial, cue) <= search.most_risk:
+                    best = Choice(CUT if attempt else GLIDE, cue, lasts)
+            if best.lasts == trial.ahead.stances.shape[1] - 1 or spent > BUDGET:
+                return best
+    return best
+
+
+@kernel
+def _on_stage(leaving: Leaving, now: Floats, filmed: int) -> Node:
+    """The camera as the graph would have it."""
+    stance = as_stance(now[0])
+    heading, scale = stance.heading, HUMAN_HEIGHT / stance.height
+    if filmed == 2:
+        heading = angles_of(sub(stance.second, stance.first))[0]
+        scale = SPACING / max(distance(stance.first, stance.second), TINY)
+    turn = from_rotvec((0.0, 0.0, -heading))
+    eye = scaled(rotate(turn, sub(leaving.eye, stance.first)), scale)
+    velocity = scaled(rotate(turn, sub(leaving.velocity, vec(now[1]))), scale)
+    rotation = compose(turn, leaving.rotation_xyzw)
+    return Node(eye, velocity, rotation, leaving.half_height, leaving.move, leaving.time_s, 0.0)
+
+
+@kernel
+def _nearest_glide(nodes: Nodes, move: int, old: Node) -> int:
+    best, least = -1, math.inf
+    for index in range(nodes.firsts[move], nodes.firsts[move + 1] - LEAST_MOMENTS):
+        gap = distance(old.eye, row(nodes.eyes, index))
+        if gap < least and glide_cost(old, node_at(nodes, index)) == 0.0:
+            best, least = index, gap
+    return best
+
+
+@kernel
+def _entry(nodes: Nodes, move: int, seed: int) -> int:
+    """Where to start trying a move: at its beginning, or anywhere in one that is too long to be played whole."""
+    spare = nodes.firsts[move + 1] - nodes.firsts[move] - _WHOLE_NODES
+    return nodes.firsts[move] + int(uniform(seed, move) * max(spare, 0))
+
+
+@kernel
+def _next_cut(nodes: Nodes, move: int, first: int, old: Node, under_rules: bool) -> int:
+    """The first node from `first` on that a cut leads to, or else the one after the move's last."""
+    for index in range(first, nodes.firsts[move + 1] - LEAST_MOMENTS):
+        if not under_rules or cut_cost(old, node_at(nodes, index)) == 0.0:
+            return index
+    return nodes.firsts[move + 1]
+
+
+@kernel
+def _may_start(trial: Trial, search: Search, leaving: Leaving, setup: Setup) -> bool:
+    if leaving.under_rules:
+        eye, zoom = lerp(setup.eye, leaving.eye, _RULE_MARGIN), leaving.half_height / setup.half_height
+        for index in range(trial.ahead.filmed):
+            chest = body_point(trial.ahead.bodies[0, 0], index, CHEST)
+            if is_jump_cut(leaving.eye, eye, chest, zoom ** (1.0 - _RULE_MARGIN)) or is_jump_cut(
+                leaving.eye, setup.eye, chest, zoom
+            ):
+                return False
+        for line in range(0, len(search.lines), 2):
+            for turn in (-_RULE_MARGIN, 0.0, _RULE_MARGIN):
+                direction = rotate(from_rotvec((0.0, 0.0, turn)), row(search.lines, line + 1))
+                if crosses_line(leaving.eye, setup.eye, row(search.lines, line), direction):
+                    return False
+    return shows_subjects(trial, setup, 0, 0) and has_room(trial, setup.eye, setup.eye, 0, 0)

@@ -1,0 +1,155 @@
+"""Thick paths: whether the coming stretch of a move will work, and how to bend it if not (Sanokho, 6.2).
+
+Each bend is played forward just as the camera would take it, so what passes here is what will be seen.
+"""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dollygrip.framing.body import CHEST, HEIGHT, POINTS_TO_SHOW, body_point
+from dollygrip.framing.limits import JOLT_ACCELERATION, JOLT_TURN_RATE_DEG, NEAREST
+from dollygrip.framing.projection import View, points_shown
+from dollygrip.geometry.clearance import is_clear
+from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.vectors import ZERO, distance, dot, lerp, row, sub, unit
+from dollygrip.model.arrays import Floats, Vec
+from dollygrip.model.subject import HUMAN_HEIGHT
+from dollygrip.moves.cues import Cue, camera_at, heading_for, later
+from dollygrip.moves.graph import SAMPLE_S
+from dollygrip.moves.outlook import Ahead
+from dollygrip.moves.setups import Picture, Reel, Setup, rotation_of
+
+SURPRISE_MOMENTS = 4
+"""How far the less likely futures are followed: about as long as it takes to notice one and answer it."""
+
+MOST_RISK = 0.3
+"""A path is safe if the futures in which it soon fails are together no likelier than this."""
+
+FURTHEST = 14.0
+"""Metres, for a lone subject of human height. Only a fixed camera that has been left behind gets so far away."""
+
+_SHARPEST_SWING = math.cos(0.6 * math.radians(JOLT_TURN_RATE_DEG) * SAMPLE_S)
+_SHARPEST_SWERVE = 0.6 * JOLT_ACCELERATION * SAMPLE_S**2
+"""Between moments. Both stay well short of a jolt, since the peak between two moments is higher."""
+
+
+class Trial(NamedTuple):
+    """What a path is tried against."""
+
+    reel: Reel
+    picture: Picture
+    ahead: Ahead
+    radius: float
+    """The camera's, with a margin."""
+
+
+class Tolerance(NamedTuple):
+    """How many moments the subjects may be hidden for."""
+
+    in_a_row: int
+    in_all: int
+    already: int
+    """How many of the present row have passed."""
+
+
+class Verdict(NamedTuple):
+    lasts: int
+    """The moments after this one for which the path works."""
+    hidden: int
+    """Those of them at which it tolerates an occlusion."""
+
+
+def cubes(thickness: float) -> Floats:
+    """The bends within a path that thick, nearest first. It reaches twice as far towards the subjects."""
+    lattice = np.array(list(itertools.product((0, -0.5, 0.5, -1, 1), (0, 0.5, -0.5, 1), (0, 1, 2))))
+    return (
+        lattice[np.argsort(np.linalg.norm(lattice * (1, 1, 0.6), axis=1), kind="stable")][: None if thickness else 1]
+        * thickness
+    )
+
+
+@kernel
+def best_bend(trial: Trial, cue: Cue, bends: Floats, moments: int, tolerance: Tolerance) -> tuple[Vec, int, float]:
+    """The least bend that works for so many moments, or else the one that comes nearest; how long it lasts; its risk."""
+    best, best_lasts, best_risk, least = cue.goal, 0, 0.0, math.inf
+    for item in range(len(bends) + 1):
+        # The move itself comes first, and then the bend under way, so that the camera keeps the side that it chose.
+        goal = ZERO if item == 0 else cue.goal if item == 1 else row(bends, item - 1)
+        if item > 0 and goal == ZERO:
+            continue
+        bent = heading_for(cue, goal)
+        lasts, hidden = play_ahead(trial, bent, 0, moments, tolerance)
+        fault = 10.0 * (moments - lasts) + hidden
+        if fault < least:
+            risk = risk_of(trial, bent) if lasts == moments else 0.0
+            fault += 10.0 * max(risk - MOST_RISK, 0.0)
+            if fault < least:
+                best, best_lasts, best_risk, least = goal, lasts, risk, fault
+        if least == 0.0:
+            break
+    return best, best_lasts, best_risk
+
+
+@kernel
+def risk_of(trial: Trial, cue: Cue) -> float:
+    """How likely the subjects are to do something unforeseen that spoils this path before it can be left."""
+    risk = 0.0
+    for future in range(1, len(trial.ahead.odds)):
+        odds = trial.ahead.odds[future]
+        if (
+            odds > 0.02
+            and play_ahead(trial, cue, future, SURPRISE_MOMENTS, Tolerance(1, 1, 0)).lasts < SURPRISE_MOMENTS
+        ):
+            risk += odds
+    return risk
+
+
+@kernel
+def play_ahead(trial: Trial, cue: Cue, future: int, moments: int, tolerance: Tolerance) -> Verdict:
+    """Follows a cue through one future. An occlusion that begins in time is followed until its length is known."""
+    ahead = trial.ahead
+    last = camera_at(trial.reel, trial.picture, cue, ahead.stances[future, 0])
+    before, run, hidden = last.eye, tolerance.already, 0
+    for moment in range(1, ahead.stances.shape[1]):
+        if moment > moments and run == 0:
+            break
+        cue = later(cue, SAMPLE_S)
+        setup = camera_at(trial.reel, trial.picture, cue, ahead.stances[future, moment])
+        run = 0 if shows_subjects(trial, setup, future, moment) else run + 1
+        hidden += run > 0
+        if run > tolerance.in_a_row or hidden > tolerance.in_all:
+            return Verdict(max(moment - run, 0), hidden)
+        if moment <= moments:
+            scale = ahead.bodies[future, moment, 0, HEIGHT] / HUMAN_HEIGHT
+            swerves = moment > 1 and 2 * distance(last.eye, lerp(before, setup.eye, 0.5)) > _SHARPEST_SWERVE * scale
+            swings = dot(unit(sub(last.target, last.eye)), unit(sub(setup.target, setup.eye))) < _SHARPEST_SWING
+            if swerves or swings or not has_room(trial, last.eye, setup.eye, future, moment):
+                return Verdict(moment - 1, hidden)
+        before, last = last.eye, setup
+    return Verdict(moments, hidden)
+
+
+@kernel
+def shows_subjects(trial: Trial, setup: Setup, future: int, moment: int) -> bool:
+    ahead = trial.ahead
+    view = View(setup.eye, rotation_of(setup), setup.half_height * trial.picture.aspect, setup.half_height)
+    solids = ahead.solids[moment]
+    for index in range(ahead.filmed):
+        if points_shown(solids, ahead.bodies[future, moment], index, view) < POINTS_TO_SHOW:
+            return False
+    return True
+
+
+@kernel
+def has_room(trial: Trial, start: Vec, end: Vec, future: int, moment: int) -> bool:
+    """Whether a step is clear of the level, and ends at a fitting distance from every subject."""
+    ahead = trial.ahead
+    bodies = ahead.bodies[future, moment]
+    for index in range(len(bodies)):
+        reach = distance(end, body_point(bodies, index, CHEST)) * HUMAN_HEIGHT / bodies[index, HEIGHT]
+        if reach < NEAREST or (index == 0 and ahead.filmed == 1 and reach > FURTHEST):
+            return False
+    return is_clear(ahead.solids[moment], start, end, trial.radius)
