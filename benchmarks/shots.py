@@ -19,13 +19,11 @@ Toric. The worst error of two points placed on a 1920x1080 screen, alone and thr
 """
 
 import argparse
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
-import open3d
 from cases import cases, print_table
+from open3d_level import Open3dLevel
 from scipy.optimize import differential_evolution
 from scipy.spatial.transform import Rotation
 
@@ -35,34 +33,13 @@ from dollygrip.framing.constraints import Distance, Include, Unhidden, Vantage
 from dollygrip.framing.outcome import NoShot
 from dollygrip.framing.toric import Pair, place_level, screen_ray
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+# isort: split
 import pinhole
 from shot_checker import CHEST, HEAD, Cameras, Checker, point
 
 LENS = dg.Lens()
 RANDOM_CAMERAS, BATCH = 100_000, 20_000
 CHEAP_FIRST = ["Distance", "Vantage", "Include", "Size", "Place", "Headroom", "LeadRoom", "Unhidden"]
-
-
-class Open3dLevel:
-    def __init__(self, scene):
-        self.solid = self._scene(scene.meshes)
-        self.opaque = self._scene([mesh for mesh in scene.meshes if not mesh.see_through])
-
-    @staticmethod
-    def _scene(meshes):
-        scene = open3d.t.geometry.RaycastingScene(nthreads=1)
-        firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
-        faces = np.vstack([mesh.faces + first for mesh, first in zip(meshes, firsts, strict=False)])
-        scene.add_triangles(np.vstack([mesh.vertices for mesh in meshes]).astype(np.float32), faces.astype(np.uint32))
-        return scene
-
-    def blocked(self, starts, ends):
-        rays = np.hstack([starts, ends - starts]).astype(np.float32)
-        return self.opaque.test_occlusions(rays, tnear=0, tfar=1, nthreads=1).numpy()
-
-    def clearance(self, points):
-        return self.solid.compute_distance(points.astype(np.float32), nthreads=1).numpy()
 
 
 def standing(walks, count, random):

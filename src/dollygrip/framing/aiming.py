@@ -81,7 +81,7 @@ def aim(stage: Stage, roles: bytes, eye: Vec, half_height: float, settled: float
                 if role == HELD:
                     framed = framed and across[0] <= x <= across[3] and upwards[0] <= y <= upwards[3]
                     sized = sized and mark.least_span <= span <= mark.most_span
-        to_right, to_up = _chosen(pan), _chosen(tilt)
+        to_right, to_up = _chosen(pan, False), _chosen(tilt, True)
         step = abs(to_right) + abs(to_up)
         if framed and sized:
             found = cost, ahead
@@ -127,10 +127,12 @@ def _to(place: float, goal: float, half: float) -> float:
 
 
 @kernel
-def _chosen(turn: Turn) -> float:
+def _chosen(turn: Turn, keeps_heads: bool) -> float:
+    """With `keeps_heads`, it is the bottom that gives when not everything fits comfortably."""
     if turn.least > turn.most:
         return (turn.least + turn.most) / 2
     wanted = (turn.ideal_least + turn.ideal_most) / 2 if turn.ideal_most < math.inf else 0.0
+    wanted = max(wanted, turn.ideal_least) if keeps_heads else wanted
     inside = min(INSIDE, (turn.most - turn.least) / 2)
     return clamp(turn.pull / turn.weight if turn.weight else wanted, turn.least + inside, turn.most - inside)
 

@@ -13,12 +13,12 @@ import numpy as np
 from dollygrip.framing.cast import Actor
 from dollygrip.framing.composition import Place, Relation, Size
 from dollygrip.framing.constraints import Constraint, Include, Unhidden
-from dollygrip.framing.search import NOWHERE, search
+from dollygrip.framing.search import search
 from dollygrip.framing.sizes import SIZES
-from dollygrip.framing.terms import Optics, Stage, Terms
+from dollygrip.framing.terms import NO_CUTS, NOWHERE, Optics, Stage, Table, Terms
 from dollygrip.geometry.rotations import looking_along
 from dollygrip.geometry.solids import Solids
-from dollygrip.model.arrays import Floats, Vec
+from dollygrip.model.arrays import Vec
 from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput, suggestion
 from dollygrip.model.lens import Lens
@@ -38,8 +38,6 @@ ZOOM_RANGE = (math.tan(math.radians(10.0) / 2), math.tan(math.radians(65.0) / 2)
 MARGIN = 1.02
 """The camera keeps this many of its radii from everything, so that a rig can take it over without being in contact."""
 
-NOTHING = np.empty((0, 7))
-
 
 class Problem:
     """`zooms` lets shot sizes change the field of view of `lens`. `effort` multiplies every budget."""
@@ -54,11 +52,12 @@ class Problem:
         *,
         zooms: bool = False,
         effort: float = 1.0,
-        unlike: Floats = NOTHING,
+        cuts: Table = NO_CUTS,
+        stay: Vec = NOWHERE,
     ) -> None:
         self.cast = {name: Actor(index, subject) for index, (name, subject) in enumerate(subjects.items())}
         self.constraints = self._completed(list(constraints))
-        self.lens, self.camera_radius, self.effort = lens, camera_radius, effort
+        self.subjects, self.lens, self.camera_radius, self.effort = dict(subjects), lens, camera_radius, effort
         self.about: dict[str, int] = {}
         """For each subject, the constraints on it."""
         self.basics: dict[str, int] = {}
@@ -77,7 +76,7 @@ class Problem:
                 self.basics[name] = self.basics.get(name, 0) | member
         self.everything = sum(self.about.values())
         bodies = np.array([(each.x, each.y, each.z, each.height, each.radius) for each in self.cast.values()])
-        self.stage = Stage(solids, bodies, *terms.tables(), unlike, optics, self._reach(optics))
+        self.stage = Stage(solids, bodies, *terms.tables(), cuts, stay, optics, self._reach(optics))
         self._queue = np.empty((2 * int(THOROUGH * effort) + 4, 3))
         self._survey = SURVEY
         self._eyes: dict[int, Vec] = {}
@@ -121,7 +120,7 @@ class Problem:
             for empty in self._empty:
                 if held & empty == empty:
                     return False
-        roles, start = (2 * held).to_bytes(len(self.constraints), "little"), self._eyes.get(like, NOWHERE)
+        roles, start = (2 * held).to_bytes(len(self.constraints), "little"), self._eyes.get(like, self.stage.stay)
         cost, eye, _, _ = search(self.stage, roles, start, self._queue, int(cells * self.effort), 0)
         if cost == math.inf:
             self._empty.append(held)
@@ -129,24 +128,26 @@ class Problem:
         self._eyes[held] = eye
         return True
 
-    def best_camera(self, held: int, wished: int) -> Camera:
-        """The camera that meets `held` and is nearest to the optimum of that and of `wished`. There must be one."""
+    def best_camera(self, held: int, wished: int, names: tuple[str, ...]) -> Camera:
+        """The camera that meets `held` and is nearest to the optimum of that and of `wished`. There must be one.
+
+        It is focused on the first of `names`.
+        """
         roles = (held + (held | wished)).to_bytes(len(self.constraints), "little")
         cells, steps = int(self._survey * self.effort), math.ceil(DESCENT_STEPS * self.effort)
         cost, eye, ahead, half_height = search(self.stage, roles, self._eyes[held], self._queue, cells, steps)
         if cost == math.inf and wished:  # The wishes chose a zoom or an aim from which what is held is out of reach.
-            return self.best_camera(held, 0)
-        first = self.constraints[((held & -held).bit_length() - 1) // 8]
-        x, y, z = self.cast[first.subject].centre
+            return self.best_camera(held, 0, names)
+        x, y, z = self.cast[names[0]].centre
         depth = (x - eye[0]) * ahead[0] + (y - eye[1]) * ahead[1] + (z - eye[2]) * ahead[2]
         lens = self.lens
         fov_y_deg = lens.fov_y_deg if half_height == lens.half_height else 2 * math.degrees(math.atan(half_height))
         lens = replace(lens, fov_y_deg=fov_y_deg, focus_distance=max(depth, lens.near))
-        return Camera(np.array(eye), np.array(looking_along(ahead)), lens.fitted(self.camera_radius))
+        return Camera(np.array(eye), np.array(looking_along(ahead)), lens.fitted(self.camera_radius), subjects=names)
 
-    def unlike(self, cameras: Floats) -> None:
-        """From now on, finds only cameras that would cut well with these, given as rows of `Stage.unlike`."""
-        self.stage = self.stage._replace(unlike=cameras)
+    def cut_from(self, cuts: Table) -> None:
+        """From now on, finds only cameras that would cut well from these."""
+        self.stage = self.stage._replace(cuts=cuts)
         self._eyes.clear()
 
     def _completed(self, constraints: list[Constraint]) -> list[Constraint]:

@@ -20,6 +20,9 @@ STEEPEST = math.radians(88.0)
 PITCH_WEIGHT = 3.0
 """A degree too high or low shows more than a degree too far round."""
 
+STAY_WEIGHT = 0.02
+"""For each camera radius moved. It is not squared, so a camera stays quite still until a move is plainly worth it."""
+
 
 class Cell(NamedTuple):
     """A box of the spherical frame. Each vector is yaw, pitch and the logarithm of distance."""
@@ -138,7 +141,7 @@ def too_wide(stage: Stage, roles: bytes, eye: Vec, radius: float) -> bool:
 @kernel
 def place_cost(stage: Stage, roles: bytes, eye: Vec) -> float:
     """How far `eye` is from the best distances and angles: about the weighted sum of squared log ratios and radians."""
-    cost = 0.0
+    cost = 0.0 if math.isnan(stage.stay[0]) else STAY_WEIGHT * distance(eye, stage.stay) / stage.optics.radius
     for shell in stage.shells:
         if roles[shell.owner] != IGNORED:
             ratio = distance(eye, point_of(shell)) / shell.best

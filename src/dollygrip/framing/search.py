@@ -16,14 +16,14 @@ from dollygrip.framing.regions import (
     point_of,
     too_wide,
 )
-from dollygrip.framing.rules import is_jump_cut
-from dollygrip.framing.terms import HELD, IGNORED, Stage
+from dollygrip.framing.rules import crosses_line, is_jump_cut
+from dollygrip.framing.terms import HELD, IGNORED, NOWHERE, Stage
 from dollygrip.framing.toric import Pair, level_at, screen_ray
 from dollygrip.geometry.clearance import clearance
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.rotations import angles_of
-from dollygrip.geometry.vectors import UP, ZERO, add, cross, distance, moved, row, set_row, sub, unit
+from dollygrip.geometry.vectors import UP, ZERO, add, cross, distance, moved, row, set_row, sub, unit, vec
 from dollygrip.model.arrays import Floats, Vec
 
 SIGHT_SHARES = (0.0, (HEAD - CHEST) / (HEAD - HIPS), 1.0)
@@ -46,8 +46,6 @@ ARC_STEPS = 128
 
 ROUNDING = 1e-9
 """Metres outside a region that still count as in it."""
-
-NOWHERE: Vec = (math.nan, math.nan, math.nan)
 
 
 class Best(NamedTuple):
@@ -152,9 +150,11 @@ def _better(stage: Stage, roles: bytes, eye: Vec, best: Best, choosy: bool) -> B
     if not cost < best.cost or outside_by(stage, roles, eye, ROUNDING) > ROUNDING:
         return best
     half_height, radius = zoom(stage, roles, eye), stage.optics.radius
-    for other in range(len(stage.unlike)):
-        filmed = stage.unlike[other, 4], stage.unlike[other, 5], stage.unlike[other, 6]
-        if is_jump_cut(row(stage.unlike, other), eye, filmed, stage.unlike[other, 3] / half_height):
+    for cut in stage.cuts:
+        before, point, line = vec(cut.eye), vec(cut.point), vec(cut.line)
+        if crosses_line(before, eye, point, line):
+            return best
+        if line == ZERO and is_jump_cut(before, eye, point, cut.half_height / half_height):
             return best
     for sight in stage.sights:  # Indoors, one ray rules out most eyes.
         if (

@@ -8,8 +8,11 @@ from dollygrip.framing.constraints import Constraint
 from dollygrip.framing.outcome import Framing, NoShot, Shot
 from dollygrip.framing.problem import THOROUGH, Problem
 from dollygrip.framing.relaxing import bundles, conflict, fewest_shots, relaxed
+from dollygrip.framing.terms import CUT, NOWHERE
+from dollygrip.geometry.vectors import ZERO
 from dollygrip.geometry.world import World
-from dollygrip.model.arrays import positive
+from dollygrip.model.arrays import as_vec, positive
+from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput
 from dollygrip.model.lens import CAMERA_RADIUS, Lens
 from dollygrip.model.subject import HUMAN_HEIGHT, Subject
@@ -28,13 +31,16 @@ def frame(
     zoom: bool | None = None,
     camera_radius: float | None = None,
     split: bool = True,
+    near: Camera | None = None,
     effort: float = 1.0,
 ) -> Framing:
     """The fewest shots that meet every required constraint, with as many of the others as can be.
 
     Each subject that a constraint names is included and unhidden, unless another says otherwise; with no constraints,
     all are. The rest only stand in the way. `zoom` lets shot sizes choose the field of view, and is on unless `lens` is
-    given. `effort` multiplies the work done. Raises NoShot, which names the constraints in conflict.
+    given. The camera stays where `near` is unless a move is plainly worth it. `effort` multiplies the work done.
+
+    Raises NoShot, which names the constraints in conflict.
     """
     if positive("effort", effort) > MOST_EFFORT:
         raise BadInput(f"effort must be at most {MOST_EFFORT:g}, not {effort:g}")
@@ -48,6 +54,7 @@ def frame(
         positive("camera_radius", camera_radius),
         zooms=lens is None if zoom is None else zoom,
         effort=effort,
+        stay=NOWHERE if near is None else as_vec("the position of near", near.position),
     )
     sets = solve(problem, split)
     return Framing(problem, [shot_of(problem, held) for held in sets], sets)
@@ -61,7 +68,9 @@ def views(framing: Framing, count: int) -> list[Shot]:
     problem, found = framing.problem.thorough(), [framing.shots[0]]
     held, centre = problem.set_of(found[0].met), problem.cast[found[0].subjects[0]].centre
     while len(found) < count:
-        problem.unlike(np.array([(*shot.camera.position, shot.camera.lens.half_height, *centre) for shot in found]))
+        problem.cut_from(
+            np.array([(shot.camera.position, shot.camera.lens.half_height, centre, ZERO) for shot in found], CUT)
+        )
         if not problem.is_possible(held, THOROUGH):
             break
         found.append(shot_of(problem, held))
@@ -97,5 +106,5 @@ def solve(problem: Problem, split: bool) -> list[int]:
 def shot_of(problem: Problem, held: int) -> Shot:
     """The best camera for a set that has one. What was relaxed still draws it."""
     met = problem.listed(held)
-    camera = problem.best_camera(held, problem.on_subjects_of(held) & ~problem.required)
-    return Shot(camera, tuple(dict.fromkeys([each.subject for each in met])), met)
+    names = tuple(dict.fromkeys([each.subject for each in met]))
+    return Shot(problem.best_camera(held, problem.on_subjects_of(held) & ~problem.required, names), names, met)

@@ -41,6 +41,12 @@ SECTOR = _table(
 MARK = _table("left from_x to_x right bottom from_y to_y top pad lead_x lead_y least_span best_span most_span")
 SIGHT = _table("subject lowest_z least best most")
 
+CUT = np.dtype([("eye", "f8", 3), ("half_height", "f8"), ("point", "f8", 3), ("line", "f8", 3)], align=True)
+"""With a `line`, the one through `point` may not be crossed. With none, `point` is a subject that may not jump."""
+
+NO_CUTS = np.empty(0, CUT)
+NOWHERE: Vec = (math.nan, math.nan, math.nan)
+
 
 class Optics(NamedTuple):
     """The camera's size, and the half heights (see `View`) that its lens may take."""
@@ -61,8 +67,10 @@ class Stage(NamedTuple):
     sectors: Table
     marks: Table
     sights: Table
-    unlike: Floats
-    """Rows of an eye, its half height, and the point that it films. A cut from any of them must be no jump cut."""
+    cuts: Table
+    """A cut from any of these cameras must keep the editing rules."""
+    stay: Vec
+    """An eye that it costs to leave, or NOWHERE."""
     optics: Optics
     reach: float
     """How far off to search when no shell says."""

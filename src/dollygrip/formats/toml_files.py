@@ -1,0 +1,63 @@
+"""Settings files in TOML. A mistake gets one line that names the key, and the nearest valid one."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from dollygrip.formats.source import about, read_text
+from dollygrip.model.errors import BadInput, suggestion
+
+MOST_BYTES = 1 << 20
+
+
+class Table(BaseModel):
+    """A table whose keys may be typed in any letter case, with hyphens or spaces for underscores."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        table = {}
+        for key, value in given.items():
+            name = key.strip().lower().replace("-", "_").replace(" ", "_")
+            if name not in cls.model_fields:
+                raise ValueError(f'there is no key "{key}"; {suggestion(name, cls.model_fields)}')
+            if name in table:
+                raise ValueError(f'the key "{name}" is given twice')
+            table[name] = value
+        return table
+
+
+Model = TypeVar("Model", bound=Table)
+
+
+def read_toml(path: Path, model: type[Model]) -> Model:
+    with about(path):
+        if path.is_file() and path.stat().st_size > MOST_BYTES:
+            raise BadInput(f"is over the limit of {MOST_BYTES >> 20} MB")
+        try:
+            return model.model_validate(tomllib.loads(read_text(path)))
+        except ValidationError as error:
+            raise BadInput(_first_mistake(error)) from None
+        except tomllib.TOMLDecodeError as error:
+            raise BadInput(f"is not valid TOML: {error}") from None
+        except RecursionError:
+            raise BadInput("is nested too deeply") from None
+
+
+def _first_mistake(error: ValidationError) -> str:
+    mistake = error.errors()[0]
+    place = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in mistake["loc"]).lstrip(".")
+    if mistake["type"] == "missing":
+        return f"{place} is missing"
+    if mistake["type"] == "value_error":
+        return f"{place}: {mistake['ctx']['error']}".lstrip(": ")
+    wanted = (
+        "should be a table" if mistake["type"] in ("model_type", "dict_type") else mistake["msg"].removeprefix("Input ")
+    )
+    return f"{place}: {wanted}, not {repr(mistake['input'])[:60]}"
