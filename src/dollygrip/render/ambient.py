@@ -10,11 +10,10 @@ import numpy as np
 
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
-from dollygrip.geometry.rays import FAR, GEOMETRY
+from dollygrip.geometry.rays import FAR, GEOMETRY, LANES
 from dollygrip.geometry.vectors import ZERO, clamp, cross, dot, moved, perpendicular, row, scaled, sub
 from dollygrip.model.arrays import Floats
 from dollygrip.render.packets import (
-    LANES,
     NOTHING,
     PACKET_WORDS,
     Eye,
@@ -69,7 +68,7 @@ def trace_cells(first: int, stop: int, stage: Stage, eye: Eye, reach: float, cel
         for head in range(0, width, LANES):
             for lane in range(LANES):
                 aim_lane(rays, lane, eye, (head + lane + 0.5) * CELL_PIXELS, (y + 0.5) * CELL_PIXELS)
-            trace(rays, stage.opaque, True, True)
+            trace(rays, stage.opaque, True)
             for x in range(head, min(head + LANES, width)):
                 point, normal, total = ZERO, ZERO, 0.0
                 if whole(rays, GEOMETRY, x - head) != NOTHING:
@@ -79,7 +78,7 @@ def trace_cells(first: int, stop: int, stage: Stage, eye: Eye, reach: float, cel
                     for lane in range(LANES):
                         a, b, c = row(_FAN, (y % 3 * 3 + x % 3) * LANES + lane)
                         set_lane(fan, lane, point, moved(moved(scaled(normal, c), across, a), along, b), 0.0, reach)
-                    trace(fan, stage.opaque, False, False)
+                    trace(fan, stage.opaque, False)
                     for lane in range(LANES):
                         total += number(fan, FAR, lane) >= 0.0
                 for axis in range(3):

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.rays import LANES
 from dollygrip.geometry.threads import CORES, in_chunks
 from dollygrip.render.ambient import new_cells, smooth_cells, trace_cells
 from dollygrip.render.edges import smooth_edges
 from dollygrip.render.film import Film, fill_rows, list_gaps, new_film, new_samples
-from dollygrip.render.packets import LANES
 from dollygrip.render.shading import Shot, shade_pixels
 from dollygrip.render.textures import Pixels
 
@@ -48,14 +48,14 @@ def expose(shot: Shot, width: int, height: int) -> Film:
     spread(shade_pixels, len(grid), shot, cells, grid, samples, multiple=LANES)
     spread(shade_pixels, list_gaps(samples, width, height, gaps), shot, cells, gaps, samples, multiple=LANES)
     spread(fill_rows, height, samples, shot.paints.atlas, film)
-    smooth_edges(film)
     return film
 
 
-def develop(colours: NDArray[np.float32]) -> Pixels:
-    """Linear light as sRGB bytes."""
-    pixels = np.empty(colours.shape, np.uint8)
-    spread(_tone, pixels.size, colours.reshape(-1), TONES, pixels.reshape(-1))
+def develop(film: Film) -> Pixels:
+    """The picture as sRGB bytes. The film's edges are smoothed in place."""
+    smooth_edges(film)
+    pixels = np.empty(film.colours.shape, np.uint8)
+    spread(_tone, pixels.size, film.colours.reshape(-1), TONES, pixels.reshape(-1))
     return pixels
 
 

@@ -29,7 +29,7 @@ SAMPLE = np.dtype(
 )
 
 Samples = NDArray[np.void]
-"""Four grids, which `sample_at` indexes. The first holds the pixels that are traced first, and overhangs the picture."""
+"""Four grids, which `sample_at` indexes. The one of the pixels that are traced first overhangs the picture."""
 
 
 class Film(NamedTuple):

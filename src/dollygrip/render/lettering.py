@@ -3,6 +3,7 @@
 import functools
 import math
 import textwrap
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,12 @@ def font(pixels: int) -> Any:
     return ImageFont.load_default(max(pixels, 8))
 
 
+def unaccented(text: str) -> str:
+    """The text on one line, without the accents that the typeface lacks."""
+    letters = unicodedata.normalize("NFKD", " ".join(text.split()))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def round_below(most: float) -> float:
     """The largest 1, 2 or 5 times a power of ten that is at most `most`, for a scale or an axis."""
     decade = 10.0 ** math.floor(math.log10(most))
@@ -35,9 +42,9 @@ def lettered(pixels: Pixels, *, label: str = "", caption: str = "") -> Pixels:
     image = Image.fromarray(pixels)
     size = max(min(image.height, image.width) // 19, 10)
     if label:
-        _plate(image, (size, size * 0.8), " ".join(label.split()), size, "la")
+        _plate(image, (size, size * 0.8), unaccented(label), size, "la")
     letters = max(int(0.9 * image.width / (0.52 * size)), 8)
-    if lines := textwrap.wrap(caption, letters, max_lines=MOST_CAPTION_LINES, placeholder="..."):
+    if lines := textwrap.wrap(unaccented(caption), letters, max_lines=MOST_CAPTION_LINES, placeholder="..."):
         _plate(image, (image.width / 2, image.height - size), "\n".join(lines), size, "md")
     return np.array(image)
 

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 from dollygrip.geometry.scene import Scene
 from dollygrip.model.arrays import Floats, Ints, as_floats, as_vec, interpolated
 from dollygrip.model.store import PathLike
+from dollygrip.planning.timing import arc_lengths
 from dollygrip.render.clips import save_picture
 from dollygrip.render.exposure import develop, expose
 from dollygrip.render.figures import Figure, mark_rows
@@ -82,11 +83,11 @@ def save_overview(
     for walk in walks:
         _line(pen, area.fine(walk), SUBJECT, 2)
         legend["subject"] = SUBJECT
-    if len(direct):
-        _dotted(pen, area, direct)
-        legend[f"shortest, {_length(direct):.1f} m"] = SHORTEST
     shots = np.split(np.arange(len(camera)), np.asarray(cuts, int))
     legend = _draw_path(pen, area, camera, shares, shots, "subject" if walks else "focus") | legend
+    if len(direct):
+        _dotted(pen, area, direct)
+        legend[f"shortest, {arc_lengths(direct)[-1]:.1f} m"] = SHORTEST
     for name, rows, colour in (("focus", stars, FOCUS), ("end", camera[-1:], INK), ("start", camera[:1], PAPER)):
         for x, y in area.fine(rows):
             pen.circle((x, y), 7 * FINE, colour, INK, 2 * FINE)
@@ -124,7 +125,7 @@ def _plan(scene: Scene, area: _Map, path: Floats) -> Image.Image:
     with staged(solids, [None] * len(solids), Figure().rows(), mark_rows(())) as stage:
         shot = Shot(stage, as_paints(scene), eye, Lighting(SUN, False, min(1.0, 100 * area.pixel)))
         film = expose(shot, area.width, area.height)
-    plan = np.where(np.isinf(film.depths)[..., None], PAPER, develop(0.6 * film.colours))
+    plan = np.where(np.isinf(film.depths)[..., None], PAPER, develop(film._replace(colours=0.6 * film.colours)))
     plan = plan + WASH * (PAPER - plan)
     room = scene.world.clearance(np.dstack([ground, above[2] - nears]), within=1.6 * area.pixel)
     ink = (1.6 - room / area.pixel).clip(0, 1)[..., None]
@@ -143,14 +144,18 @@ def _draw_path(
         for run in np.split(shot, np.flatnonzero(np.diff(grades[shot])) + 1):
             span = slice(run[0], min(run[-1] + 1, shot[-1]) + 1)
             _line(pen, places[span], colours[grades[run[0]]], 5)
-            metres[grades[run[0]]] += _length(points[span])
+            metres[grades[run[0]]] += arc_lengths(points[span])[-1]
     return {f"{names[grade]}, {metres[grade]:.1f} m": colours[grade] for grade in np.unique(grades)[::-1]}
 
 
 def _draw_legend(pen: ImageDraw.ImageDraw, area: _Map, legend: Mapping[str, _Colour]) -> None:
     x, y = 16.0 * FINE, FINE * (area.height + LEGEND_HEIGHT / 2)
     for name, colour in legend.items():
-        _line(pen, [(x, y), (x + 24 * FINE, y)], colour, 5)
+        if colour == SHORTEST:
+            for step in (3, 12, 21):
+                pen.circle((x + step * FINE, y), 2 * FINE, colour)
+        else:
+            _line(pen, [(x, y), (x + 24 * FINE, y)], colour, 5)
         x = _write(pen, (x + 32 * FINE, y), name, "lm") + 22 * FINE
     metres = round_below(area.pixel * area.width / 7)
     right = FINE * (area.width - 16)
@@ -171,16 +176,12 @@ def _line(pen: ImageDraw.ImageDraw, places: list[tuple[float, float]], colour: _
 
 
 def _dotted(pen: ImageDraw.ImageDraw, area: _Map, points: Floats) -> None:
-    along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1))]
+    along = arc_lengths(points[:, :2])
     for place in area.fine(interpolated(np.arange(0, along[-1], 9 * area.pixel), along, points)):
-        pen.circle(place, 3.2 * FINE, SHORTEST, PAPER, FINE)
+        pen.circle(place, 2 * FINE, SHORTEST)
 
 
 def _write(pen: ImageDraw.ImageDraw, place: tuple[float, float], text: str, anchor: str) -> float:
     """Gives the x at which the text ends."""
     pen.text(place, text, INK, font(15 * FINE), anchor, stroke_width=2 * FINE, stroke_fill=PAPER)
     return pen.textbbox(place, text, font(15 * FINE), anchor)[2]
-
-
-def _length(points: Floats) -> float:
-    return float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())

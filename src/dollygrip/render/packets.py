@@ -3,17 +3,28 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
 
+from dollygrip.geometry.embree import intersect_8, occluded_8
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import address_of, array_at, on_stack
-from dollygrip.geometry.rays import DIRECTION, FAR, FLAGS, GEOMETRY, HIT_WORDS, MASK, NEAR, NORMAL, ORIGIN, TIME
+from dollygrip.geometry.rays import (
+    DIRECTION,
+    FAR,
+    FLAGS,
+    GEOMETRY,
+    HIT_WORDS,
+    LANES,
+    MASK,
+    NEAR,
+    NORMAL,
+    OPTION_SLOTS,
+    ORIGIN,
+    TIME,
+    set_coherent,
+)
 from dollygrip.geometry.solids import Solids, world_direction
 from dollygrip.geometry.vectors import dot, moved, scaled, unit
 from dollygrip.model.arrays import Floats, Vec
-
-LANES = 8
-"""The widest packet that Embree traces together without AVX-512."""
 
 PACKET_WORDS = HIT_WORDS * LANES
 INSTANCE = GEOMETRY + 1
@@ -22,13 +33,6 @@ INSTANCE = GEOMETRY + 1
 NOTHING = -1
 LIFT = 1e-3
 """Rays leave a surface from this far above it, for each metre from the eye, to clear float32's rounding."""
-
-_COHERENT = 1 << 16  # RTC_RAY_QUERY_FLAG_COHERENT
-_ARGUMENT_WORDS = 12  # Room for RTCIntersectArguments: flags, features, and pointers that stay null.
-
-_signature = types.void(types.intp, types.intp, types.intp, types.intp)
-_intersect = types.ExternalFunction("rtcIntersect8", _signature)
-_occluded = types.ExternalFunction("rtcOccluded8", _signature)
 
 
 class Eye(NamedTuple):
@@ -75,21 +79,19 @@ def aim_lane(rays: Any, lane: int, eye: Eye, x: float, y: float) -> None:
 
 
 @kernel
-def trace(rays: Any, tree: int, nearest: bool, coherent: bool) -> None:
+def trace(rays: Any, tree: int, nearest: bool) -> None:
     """Finds each lane's `nearest` hit, or else only whether it has one, which makes its far end negative."""
     words = array_at(address_of(rays), PACKET_WORDS, np.int32)
-    active, arguments = on_stack(LANES, np.int32), on_stack(_ARGUMENT_WORDS, np.int32)
-    for word in range(_ARGUMENT_WORDS):
-        arguments[word] = 0
-    arguments[0], arguments[1] = _COHERENT * coherent, -1
+    active, options = on_stack(LANES, np.int32), on_stack(OPTION_SLOTS, np.int64)
+    set_coherent(options)
     for lane in range(LANES):
         active[lane] = -(rays[FAR * LANES + lane] > rays[NEAR * LANES + lane])
         words[TIME * LANES + lane] = words[FLAGS * LANES + lane] = 0
         words[MASK * LANES + lane] = words[GEOMETRY * LANES + lane] = words[INSTANCE * LANES + lane] = NOTHING
     if nearest:
-        _intersect(address_of(active), tree, address_of(rays), address_of(arguments))
+        intersect_8(address_of(active), tree, address_of(rays), address_of(options))
     else:
-        _occluded(address_of(active), tree, address_of(rays), address_of(arguments))
+        occluded_8(address_of(active), tree, address_of(rays), 0)
 
 
 @kernel

@@ -22,7 +22,7 @@ CLOUDS, SQUARES = 0, 1
 BOX_METRES = 2.0
 """A texture on a mesh without texture coordinates is laid along the axes, and repeats at this distance."""
 
-FLOOR, RAMP, CEILING = (0.26, 0.37, 0.45), (0.30, 0.50, 0.40), (0.74, 0.72, 0.70)
+FLOOR, RAMP, CEILING = (0.26, 0.37, 0.45), (0.42, 0.42, 0.56), (0.74, 0.72, 0.70)
 WALL_X, WALL_Y = (0.80, 0.62, 0.42), (0.76, 0.69, 0.58)
 """A level that is all one grey is painted by the way that each face is turned, in squares of a metre."""
 

@@ -178,8 +178,9 @@ class Renderer:
             with staged(solids, self._glass, np.concatenate([_NO_LIMBS, *shown.values()]), discs) as stage:
                 eye = _eye(stage, camera, fine * width, fine * height)
                 film = expose(Shot(stage, self._paints, eye, lighting), fine * width, fine * height)
-            colours = focused(camera.lens, film.colours, film.depths) if self._depth_of_field else film.colours
-            pixels = develop(colours) if fine == 1 else np.array(Image.fromarray(develop(colours)).reduce(fine))
+            if self._depth_of_field:
+                film = film._replace(colours=focused(camera.lens, film.colours, film.depths))
+            pixels = develop(film) if fine == 1 else np.array(Image.fromarray(develop(film)).reduce(fine))
             middles = np.s_[fine // 2 :: fine, fine // 2 :: fine]
             return _Exposed(pixels, film.depths[middles], film.parts[middles], shown)
 

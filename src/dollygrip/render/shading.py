@@ -7,7 +7,7 @@ import numpy as np
 
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
-from dollygrip.geometry.rays import DIRECTION, FACE, FAR, GEOMETRY, NEAR, ORIGIN
+from dollygrip.geometry.rays import DIRECTION, FACE, FAR, GEOMETRY, LANES, NEAR, ORIGIN
 from dollygrip.geometry.vectors import ZERO, dot, lerp, moved, norm, scaled, unit
 from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.render.ambient import openness
@@ -16,7 +16,6 @@ from dollygrip.render.film import Samples, sample_at
 from dollygrip.render.light import HORIZON, Lighting, haze, light_on, sheen, sky
 from dollygrip.render.packets import (
     INSTANCE,
-    LANES,
     NOTHING,
     PACKET_WORDS,
     Eye,
@@ -53,7 +52,7 @@ class Shot(NamedTuple):
 
 @kernel(nogil=True)
 def shade_pixels(first: int, stop: int, shot: Shot, cells: Floats, pixels: Ints, samples: Samples) -> None:
-    """Samples the rows `first` to `stop` of `pixels`, each an x and a y. Neighbouring rows should be near each other."""
+    """Samples the rows `first` to `stop` of `pixels`, each an x and a y. Neighbours should be near each other."""
     rays, suns = on_stack(PACKET_WORDS, np.float32), on_stack(PACKET_WORDS, np.float32)
     overheads, veils = on_stack(PACKET_WORDS, np.float32), on_stack(PACKET_WORDS, np.float32)
     surfaces = on_stack(_SURFACE_WORDS, np.float64)
@@ -62,7 +61,7 @@ def shade_pixels(first: int, stop: int, shot: Shot, cells: Floats, pixels: Ints,
         for lane in range(LANES):
             index = min(head + lane, stop - 1)
             aim_lane(rays, lane, eye, pixels[index, 0] + 0.5, pixels[index, 1] + 0.5)
-        trace(rays, stage.opaque, True, True)
+        trace(rays, stage.opaque, True)
         _trace_shadows(stage, lighting, rays, surfaces, suns, overheads)
         if stage.veils:
             _trace_veils(stage.veils, rays, veils)
@@ -106,7 +105,7 @@ def _trace_shadows(stage: Stage, lighting: Lighting, rays: Any, surfaces: Floats
             suns, lane, surface.point, lighting.sun, 0.0, np.inf if dot(surface.normal, lighting.sun) > 0 else -1.0
         )
     if lighting.shadows:
-        trace(suns, stage.opaque, False, False)
+        trace(suns, stage.opaque, False)
     wanted = False
     for lane in range(LANES):
         surface = _kept(surfaces, lane)
@@ -114,7 +113,7 @@ def _trace_shadows(stage: Stage, lighting: Lighting, rays: Any, surfaces: Floats
         set_lane(overheads, lane, surface.point, OVERHEAD, 0.0, 2.0 * lighting.scale if shaded else -1.0)
         wanted |= shaded
     if wanted and stage.figures:
-        trace(overheads, stage.figures, False, False)
+        trace(overheads, stage.figures, False)
 
 
 @kernel
@@ -122,7 +121,7 @@ def _trace_veils(tree: int, rays: Any, veils: Any) -> None:
     for lane in range(LANES):
         near, far = number(rays, NEAR, lane), number(rays, FAR, lane)
         set_lane(veils, lane, vector(rays, ORIGIN, lane), vector(rays, DIRECTION, lane), near, far)
-    trace(veils, tree, True, True)
+    trace(veils, tree, True)
 
 
 @kernel

@@ -71,7 +71,7 @@ class Walker:
         self._add_head(figure, hips + 0.725 * spine)
         for side, phase in ((1.0, self._phase), (-1.0, (self._phase + 0.5) % 1.0)):
             _add_leg(figure, hips + np.array([0, 0.088 * side, 0]), phase, gait)
-            self._add_arm(figure, hips + 0.47 * spine + np.array([0, 0.195 * side, 0]), side, phase, gait)
+            self._add_arm(figure, hips + 0.47 * spine + np.array([0, 0.19 * side, 0]), side, phase, gait)
         return figure
 
     def _advance(self, time_s: float, subject: Subject) -> None:
@@ -94,13 +94,11 @@ class Walker:
 
     def _add_trunk(self, figure: Figure, hips: Floats, spine: Floats) -> None:
         left, back = np.array([0.0, 1.0, 0.0]), np.array([-spine[2], 0.0, spine[0]])
-        figure.limb(hips + 0.06 * left, hips - 0.06 * left, 0.112, TROUSERS)
-        for side in (-1, 0, 1):
-            waist, chest = hips + 0.13 * spine + 0.05 * side * left, hips + 0.41 * spine + 0.07 * side * left
-            figure.limb(waist, chest, 0.112, self.shirt, 0.125)
-        figure.limb(hips + 0.475 * spine + 0.17 * left, hips + 0.475 * spine - 0.17 * left, 0.072, self.shirt)
+        figure.limb(hips + 0.05 * left, hips - 0.05 * left, 0.122, TROUSERS)
+        figure.limb(hips + 0.16 * spine, hips + 0.385 * spine, 0.152, self.shirt, 0.168)
+        figure.limb(hips + 0.47 * spine + 0.16 * left, hips + 0.47 * spine - 0.16 * left, 0.078, self.shirt)
         figure.limb(hips + 0.52 * spine, hips + 0.64 * spine, 0.05, SKIN)
-        figure.limb(hips + 0.25 * spine + 0.12 * back, hips + 0.39 * spine + 0.125 * back, 0.112, PACK, 0.1)
+        figure.limb(hips + 0.25 * spine + 0.135 * back, hips + 0.39 * spine + 0.145 * back, 0.122, PACK, 0.112)
 
     def _add_head(self, figure: Figure, centre: Floats) -> None:
         def at(x: float, y: float, z: float) -> Floats:
@@ -113,8 +111,9 @@ class Walker:
         for side in (-1, 1):
             figure.ball(at(0.103, 0.045 * side, 0.018), 0.016, BLACK)
             figure.ball(at(0.0, 0.118 * side, -0.005), 0.024, SKIN)
-        for y in (-0.05, -0.025, 0.0, 0.025, 0.05):  # The peak of the cap.
-            figure.limb(at(0.07, 1.3 * y, 0.075), at(0.19 - 8 * y * y, y, 0.062), 0.02, self.shirt, 0.016)
+            figure.limb(at(0.112, 0, -0.068), at(0.106, 0.03 * side, -0.058), 0.007, HAIR)
+        for x, y in ((0.1, 0.07), (0.125, 0.068), (0.15, 0.058), (0.172, 0.04)):  # The peak of the cap.
+            figure.limb(at(x, y, 0.085 - 0.12 * x), at(x, -y, 0.085 - 0.12 * x), 0.019, self.shirt)
 
     def _add_arm(self, figure: Figure, shoulder: Floats, side: float, phase: float, gait: _Gait) -> None:
         swing = -gait.effort * (0.4 + 0.35 * gait.run) * math.cos(math.tau * phase) - 0.25 * gait.run

@@ -43,7 +43,7 @@ class Framing(NamedTuple):
     visible: Floats
     """The share of its hips, chest and head that are in the picture and not hidden."""
     size: Floats
-    """Its height over the picture's; 0 when it is behind the camera."""
+    """Its height over the picture's; 0 when neither its chest nor its head is in the picture."""
     head_shown: Floats
     distance: Floats
     """Metres from the camera to its chest."""
@@ -144,8 +144,9 @@ def _frame(
         for index in range(len(cast)):
             chest, head, out = body_point(cast, index, CHEST), body_point(cast, index, HEAD), found[frame, index]
             depth, offset = project(view, chest)[2], sub(eye, chest)
+            framed = depth > TINY and (in_frame(view, chest) or in_frame(view, head))
             out[0] = points_shown(solids, cast, index, view) / len(KEY_POINTS)
-            out[1] = cast[index, HEIGHT] / (2.0 * depth * view.half_height) if depth > TINY else 0.0
+            out[1] = cast[index, HEIGHT] / (2.0 * depth * view.half_height) if framed else 0.0
             out[2] = in_frame(view, head) and not hidden_from(solids, cast, index, eye, head)
             out[3], out[4] = norm(offset), math.degrees(math.atan2(abs(offset[2]), math.hypot(offset[0], offset[1])))
             out[5] = body_gap(cast, index, eye)

@@ -10,7 +10,7 @@ from dollygrip.framing import limits
 from dollygrip.model.arrays import Floats
 from dollygrip.model.store import PathLike
 from dollygrip.render.clips import save_picture
-from dollygrip.render.lettering import BAD, FAINT, GOOD, INK, PAPER, font, round_below
+from dollygrip.render.lettering import BAD, FAINT, GOOD, INK, PAPER, font, round_below, unaccented
 from dollygrip.report.faults import KINDS
 from dollygrip.report.score import Score
 
@@ -44,7 +44,7 @@ def save_timeline(path: PathLike, score: Score) -> None:
         return LEFT + (RIGHT - LEFT) * (np.asarray(time_s) - times[0]) / (np.ptp(times) or 1.0)
 
     headline, verdict = score.summary().splitlines()[:2]
-    pen.text((30, 20), headline, INK, font(32))
+    pen.text((30, 20), unaccented(headline), INK, font(32))
     pen.text((30, 64), verdict, GOOD if score.passed else BAD, font(32))
     for row, kind in enumerate(kinds):
         y = TOP + row * STRIP
@@ -70,7 +70,7 @@ def _lanes(score: Score) -> list[_Lane]:
     jolt = limits.JOLT_ACCELERATION * score.scale
     lanes = [_Lane("clearance, m", score.clearance, 10 * score.camera_radius, score.camera_radius)]
     for name, framing in list(score.subjects.items())[:MOST_SUBJECTS]:
-        short = " ".join(name.split())[:12]
+        short = unaccented(name)[:12]
         lanes.append(_Lane(f"{short}: visible, %", 100 * framing.visible, 100, colour=GOOD))
         lanes.append(_Lane(f"{short}: size, %", 100 * framing.size, min(_top(100 * framing.size), 300), colour=GOOD))
     return [

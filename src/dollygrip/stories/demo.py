@@ -9,10 +9,11 @@ from dollygrip.model.arrays import Floats, interpolated, positive
 from dollygrip.model.errors import BadInput
 from dollygrip.model.motion import Motion
 from dollygrip.model.track import frame_times
+from dollygrip.planning.timing import arc_lengths, blurred, eased_progress, turn_per_metre
 from dollygrip.stories import scenery
 from dollygrip.stories.scenery import BLOSSOM, BRICK, LEAVES, STONE, WOOD, house, plaster, slab, tree, turned, wall
 
-SECONDS, LONGEST_S = 20.0, 36_000.0
+SECONDS, LONGEST_S = 20.0, 3600.0
 FPS = 60.0
 
 YELLOW, BLUE, PINK = plaster((0.92, 0.62, 0.12)), plaster((0.16, 0.45, 0.80)), plaster((0.90, 0.38, 0.34))
@@ -46,11 +47,11 @@ LEGS = (
 )
 """A lap takes one of the ways through each part of the town."""
 
-RUN_SPEED, TURN_ACCELERATION, PACE_ACCELERATION = 3.8, 5.0, 3.5
+RUN_SPEED, TURN_ACCELERATION, PACE_ACCELERATION = 3.8, 10.0, 3.5
 """m/s, and m/s² across and along the path."""
 
-STEP, CORNER = 0.05, 0.5
-"""Metres: between samples of the path, and the spread over which a corner is rounded."""
+STEP, CORNER = 0.05, 2.8
+"""Metres: between samples of the path, and the length over which a corner is rounded."""
 
 
 def demo_level() -> Scene:
@@ -69,28 +70,16 @@ def demo_run(seconds: float = SECONDS, seed: int = 0) -> Motion:
         for ways in LEGS:
             corners += ways[0 if seed == lap == 0 else chance.integers(len(ways))]
     path = _rounded(np.array(corners))
-    times = frame_times(0.0, seconds, FPS)
-    return Motion(times, np.pad(interpolated(times, _arrivals(path), path), ((0, 0), (0, 1))))
+    alongs, times = arc_lengths(path), frame_times(0.0, seconds, FPS)
+    bends = turn_per_metre(np.gradient(path, axis=0), alongs)
+    ticks, gone = eased_progress(alongs, (RUN_SPEED**-2 + bends / TURN_ACCELERATION) ** -0.5, PACE_ACCELERATION)
+    return Motion(times, np.pad(interpolated(np.interp(times, ticks, gone), alongs, path), ((0, 0), (0, 1))))
 
 
 def _rounded(corners: Floats) -> Floats:
-    along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1))]
-    bell = np.exp(-0.5 * (np.arange(-4 * CORNER, 4 * CORNER + STEP / 2, STEP) / CORNER) ** 2)
-    points = interpolated(np.arange(-4 * CORNER, along[-1], STEP), along, corners)
-    return np.column_stack([np.convolve(axis, bell / bell.sum(), "valid") for axis in points.T])
-
-
-def _arrivals(path: Floats) -> Floats:
-    """The time at each point, for a runner who starts from rest and slows for corners."""
-    steps = np.diff(path, axis=0)
-    lengths = np.linalg.norm(steps, axis=1)
-    curvatures = abs(np.gradient(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])))) / lengths
-    squares = 1 / (RUN_SPEED**-2 + curvatures / TURN_ACCELERATION / 2)
-    squares[0] = PACE_ACCELERATION * lengths[0]
-    gain = 2 * PACE_ACCELERATION * np.cumsum(lengths)
-    squares = np.minimum.accumulate(squares - gain) + gain
-    squares = np.minimum.accumulate((squares + gain)[::-1])[::-1] - gain
-    return np.r_[0, np.cumsum(lengths / np.sqrt(squares))]
+    alongs = arc_lengths(corners)
+    points = interpolated(np.arange(0.0, alongs[-1], STEP), alongs, corners)
+    return np.column_stack([blurred(axis, CORNER / STEP) for axis in points.T])
 
 
 def _land() -> list[Mesh]:
