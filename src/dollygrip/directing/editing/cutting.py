@@ -45,8 +45,10 @@ def best_edit(reel: Reel, joins: Joins, pacing: Pacing) -> list[tuple[int, int]]
     ages = int(np.ceil(max(STALE * pacing.pace_s, 2 * pacing.min_shot_s) / pacing.beat_s)) + 1
     fatigue = 2 * CUT_PER_PACE / pacing.pace_s * pacing.beat_s * np.arange(ages)
     # For each running camera and age: the cheapest edit that ends so, and the beat at which its last shot began.
-    totals, starts = np.empty((0, ages)), np.empty((0, ages), np.int64)
-    running, history = np.empty(0, np.int64), list[dict[str, Ints]]()
+    totals: Floats = np.empty((0, ages))
+    starts: Ints = np.empty((0, ages), np.int64)
+    running: Ints = np.empty(0, np.int64)
+    history: list[dict[str, Ints]] = []
     for beat, (cameras, costs) in enumerate(zip(reel.cameras, reel.costs, strict=True)):
         entering, arrivals = np.zeros(len(cameras)), {}
         if beat:

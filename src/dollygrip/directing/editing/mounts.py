@@ -11,9 +11,10 @@ from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rotations import from_angles, inverse, rotate
 from dollygrip.geometry.vectors import TINY, ZERO, add, moved, row, set_row, sub, unit
 from dollygrip.model.arrays import Floats, Ints, Quat, Vec
+from dollygrip.planning.timing import blurred
 
-PAN_EASE_S, DOLLY_EASE_S = 0.2, 0.6
-"""The pan and the dolly follow their subjects as blurred over about this much time, before and after."""
+PAN_EASE_S, DOLLY_EASE_S = 1.1, 3.3
+"""The pan and the dolly follow their subjects as blurred over this much time."""
 
 
 class Footage(NamedTuple):
@@ -40,7 +41,7 @@ class Mount(NamedTuple):
 
 def guides_of(bodies: Floats, fps: float) -> Guides:
     heads = bodies[..., :3] + bodies[..., 3:4] * (0.0, 0.0, HEAD)
-    return Guides(_blurred(heads, PAN_EASE_S * fps), _blurred(heads, DOLLY_EASE_S * fps))
+    return Guides(_eased(heads, PAN_EASE_S * fps), _eased(heads, DOLLY_EASE_S * fps))
 
 
 def footage_of(mount: Mount, guides: Guides, own: Ints, frames: range) -> Footage:
@@ -49,13 +50,11 @@ def footage_of(mount: Mount, guides: Guides, own: Ints, frames: range) -> Footag
     return footage
 
 
-def _blurred(points: Floats, sigma: float) -> Floats:
-    """A Gaussian blur along time. The ends are mirrored through a point, so that a runner is not left behind there."""
-    reach = math.ceil(4 * sigma)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    padded = np.pad(points.reshape(len(points), -1), ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
-    columns = [np.convolve(column, weights / weights.sum(), "valid") for column in padded.T]
-    return np.column_stack(columns).reshape(points.shape)
+def _eased(points: Floats, width: float) -> Floats:
+    """Blurred along time. The ends are mirrored through a point first, so that a runner is not left behind there."""
+    reach = math.ceil(width)
+    padded = np.pad(points, ((reach, reach), (0, 0), (0, 0)), "reflect", reflect_type="odd")
+    return np.ascontiguousarray(np.apply_along_axis(blurred, 0, padded, width)[reach:-reach])
 
 
 @kernel

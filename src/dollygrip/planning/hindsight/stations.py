@@ -17,6 +17,7 @@ from dollygrip.geometry.vectors import add, lerp, row
 from dollygrip.model.arrays import Floats, Ints, Vec, interpolated
 from dollygrip.model.errors import NoRoute
 from dollygrip.planning.hindsight.take import Take, chest_at, is_pinned
+from dollygrip.planning.timing import arc_lengths
 from dollygrip.roadmap.roadmap import Roadmap
 
 BEARINGS, DISTANCES = 24, 4
@@ -58,7 +59,7 @@ def lay_out(roadmap: Roadmap, take: Take) -> Stations:
     ring = np.stack([np.cos(yaw) * np.cos(rise), np.sin(yaw) * np.cos(rise), np.sin(rise)], axis=-1) * reach[..., None]
 
     feet, height = take.bodies[:, 0, :3], take.bodies[0, 0, 3]
-    gone = _gone(feet)
+    gone = arc_lengths(feet)
     spacing = max(MARK_SPACING * take.scale, gone[-1] / len(gone))
     # As high as the head, unless the camera would then stick out above the subject.
     lift = np.clip(height - take.camera_radius, HIPS * height, HEAD * height)
@@ -85,12 +86,8 @@ def _approach(roadmap: Roadmap, pin: Floats, head: Floats) -> Floats:
 
         with contextlib.suppress(NoRoute):  # The search then cuts, and says so.
             points = plan(roadmap, pin, roadmap.nearest_free(head)).points
-    gone = _gone(points)
+    gone = arc_lengths(points)
     return interpolated(np.linspace(0.0, gone[-1], APPROACH), gone, points)
-
-
-def _gone(points: Floats) -> Floats:
-    return np.r_[0.0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
 
 
 @kernel
