@@ -42,6 +42,7 @@ class LevelOptions:
     )
     see_through: Annotated[list[str] | None, Option(metavar="GLOB", help="These stop the camera, not the view.")] = None
     animation: Animation = None
+    assets: Annotated[Path | None, Option(metavar="FOLDER", help="Let the level refer to files in this folder.")] = None
 
     def load(self, subjects: Sequence[str] = (), forwards: Mapping[str, str] | None = None) -> "Scene":
         """Reads the level, and says how it took it."""
@@ -50,7 +51,7 @@ class LevelOptions:
 
         marks: dict[str, Any] = {"ignore": self.ignore or (), "see_through": self.see_through or ()}
         cast: dict[str, Any] = {"subjects": subjects, "forwards": forwards, "animation": self.animation or ()}
-        scene = load(self.path, up=self.up, scale=self.scale, **marks, **cast)
+        scene = load(self.path, up=self.up, scale=self.scale, assets=self.assets, **marks, **cast)
         say(f"{self.path}: {sum(len(mesh.faces) for mesh in scene.meshes):,} triangles, {described(scene.axes)}")
         for text in (*scene.notes, up_doubt(sampled_corners(scene), scene) if self.up is None else None):
             note(text, self.path)

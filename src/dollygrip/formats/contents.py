@@ -1,7 +1,7 @@
 """What every level reader hands back: the file's objects, in the file's own coordinates."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -87,3 +87,16 @@ def transformed(matrices: Floats, points: Floats) -> Floats:
     moved = points @ np.swapaxes(matrices[..., :3, :3], -1, -2)
     moved += matrices[..., None, :3, 3]
     return moved
+
+
+def repeated(mesh: Mesh, matrices: Floats) -> Mesh:
+    """A copy of the mesh for each matrix, all as one."""
+    count = len(matrices)
+    check_count("triangles", count * max(len(mesh.faces), len(mesh.vertices) // 3), MOST_TRIANGLES)
+    return replace(
+        mesh,
+        vertices=transformed(matrices, mesh.vertices).reshape(-1, 3),
+        faces=(mesh.faces + (np.arange(count) * len(mesh.vertices))[:, None, None]).reshape(-1, 3),
+        colours=None if mesh.colours is None else np.tile(mesh.colours, (count, 1)),
+        uvs=None if mesh.uvs is None else np.tile(mesh.uvs, (count, 1)),
+    )

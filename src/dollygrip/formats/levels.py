@@ -20,6 +20,7 @@ READERS = {
     ".dae": "dollygrip.formats.collada:read_collada",
     ".gltf": "dollygrip.formats.gltf.reading:read_gltf",
     ".glb": "dollygrip.formats.gltf.reading:read_gltf",
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), "dollygrip.formats.usd.reading:read_usd"),
 }
 """Functions from a `Source` to `Contents`, each imported when a file needs it."""
 
@@ -34,15 +35,17 @@ def load(
     subjects: str | Sequence[str] = (),
     forwards: Mapping[str, str | Sequence[float]] | None = None,
     animation: str | Sequence[str] = (),
+    assets: PathLike | None = None,
 ) -> Scene:
     """A level in Z-up metres.
 
     `up` and `scale` (metres per unit) override what the file states. `ignore` and `see_through` are globs on node,
     mesh and material names. The nodes named in `subjects` become `scene.motions`; others that move become movers.
     A subject faces the way it moves, or along that axis of its node which `forwards` gives.
-    `animation` chooses among clips that move the same nodes.
+    `animation` chooses among clips that move the same nodes. `assets` is a folder, besides the level's own, that it
+    may refer to files in.
     """
-    source = Source(Path(path), _several(animation))
+    source = Source(Path(path), _several(animation), [assets] if assets else [])
     facing = {name: (forwards or {}).get(name) for name in _several(subjects)}
     return scene_from(source, read_contents(source), up, scale, facing).marked(ignore=ignore, see_through=see_through)
 

@@ -14,7 +14,7 @@ from dollygrip.model.arrays import Floats, Ints, as_vec
 from dollygrip.model.errors import BadInput
 
 MOST_SPARE_VERTICES = 8
-"""OBJ has no end mark. More vertices than this after the last that a face uses suggest that faces were lost."""
+MOST_TYPED_VERTICES = 100
 CLEAR_BELOW_OPACITY = 0.9
 
 
@@ -40,10 +40,7 @@ def read_obj(source: Source) -> Contents:
         raise BadInput(f"line {faces.numbers[-1]}: the last face has under three corners; the file is cut off")
     corners = " ".join(faces.texts)
     indices = _indices(re.sub(r"/\S*", "", corners).split(), sizes, faces, lines["v"])
-    if not lines["l"].texts and (spare := len(points) - 1 - indices.max()) > MOST_SPARE_VERTICES:
-        if not text.endswith("\n"):
-            raise BadInput(f"is cut off: it ends in mid-line, and no face uses its last {spare:,} vertices")
-        source.notes.append(f"no face uses its last {spare:,} vertices; is it cut off?")
+    _check_whole(source, text, indices, 0 if lines["l"].texts else len(points))
 
     materials = _materials(source, lines["mtllib"].texts)
     uvs = None
@@ -72,6 +69,16 @@ def read_obj(source: Source) -> Contents:
         node = nodes.setdefault(name, Node(name))
         node.meshes = [*node.meshes, mesh]
     return Contents(list(nodes.values()), up="y")
+
+
+def _check_whole(source: Source, text: str, indices: Ints, vertex_count: int) -> None:
+    """OBJ has no end mark. Programs end its last line, though, and seldom write vertices that no face uses."""
+    unused = vertex_count - np.count_nonzero(np.bincount(indices))
+    mid_line = text.rpartition("\n")[2].startswith(("f", "v")) and "\n" in text
+    if mid_line and unused > MOST_SPARE_VERTICES:
+        raise BadInput(f"is cut off in mid-line, with {unused:,} vertices unused; if it is whole, end its last line")
+    if (mid_line and vertex_count > MOST_TYPED_VERTICES) or vertex_count - indices.max() > MOST_SPARE_VERTICES:
+        source.notes.append("it ends in mid-line, or no face uses its last vertices; is it cut off?")
 
 
 def _by_keyword(text: str) -> dict[str, _Lines]:

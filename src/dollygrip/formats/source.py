@@ -1,9 +1,10 @@
-"""A level file, and the only way from it to other files: those in its own folder or below."""
+"""A level file, and the only way from it to other files: those in or below its folder, or one that the user allows."""
 
 import io
 import json
+import re
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -12,6 +13,7 @@ import numpy as np
 
 from dollygrip.geometry.scene import Texture
 from dollygrip.model.errors import BadInput
+from dollygrip.model.store import PathLike
 
 MOST_FILE_BYTES = 4 << 30
 LONGEST_TEXTURE_SIDE = 2048
@@ -72,23 +74,28 @@ def read_text(path: Path) -> str:
 
 
 class Source:
-    def __init__(self, path: Path, animations: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, animations: Sequence[str] = (), assets: Iterable[PathLike] = ()) -> None:
         self.path = path
+        self._folders = {path.parent.resolve(), path.resolve().parent, *(Path(each).resolve() for each in assets)}
         self.animations = animations
         """The clips that the user chose."""
         self.files = [path]
         self.notes: list[str] = []
         self._missing_textures: set[str] = set()
 
-    def neighbour(self, reference: str) -> Path:
-        """The file that the level refers to by a relative path."""
-        if ":" in reference or "\0" in reference or PureWindowsPath(reference).root:
-            raise BadInput(f'refers to "{reference}"; only files in the level\'s own folder are read')
-        path = (self.path.parent / reference.replace("\\", "/")).resolve()
-        if not any(map(path.is_relative_to, (self.path.parent.resolve(), self.path.resolve().parent))):
-            raise BadInput(f'refers to "{reference}", which is outside its folder; move that file beside it')
+    def check_local(self, reference: str) -> None:
+        if re.match(r"[A-Za-z][\w+.-]+:|[/\\]{2}", reference) or "\0" in reference:
+            raise BadInput(f'refers to "{reference[:200]}", which is an address; only local files are read')
+
+    def neighbour(self, reference: str, as_written: str | None = None) -> Path:
+        """The file that the level refers to, by a path from its own folder."""
+        self.check_local(reference)
+        path, name = (self.path.parent / reference.replace("\\", "/")).resolve(), as_written or reference
+        if not any(map(path.is_relative_to, self._folders)):
+            raise BadInput(f'refers to "{name}", which is outside its folder; allow that file\'s folder with --assets')
         if not path.is_file():
-            raise BadInput(f'needs "{reference}", which is missing')
+            raise BadInput(f'needs "{name}", which is missing')
+        check_size(path)
         self.files.append(path)
         return path
 

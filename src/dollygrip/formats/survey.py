@@ -17,8 +17,8 @@ from dollygrip.geometry.scene import Mesh, Scene
 from dollygrip.model.arrays import Floats
 
 VERSION = 1
-SHELL_MARGIN = 1.5
-"""A sky is at least this much wider than all that it holds; a room's own walls are not."""
+SHELL_MARGIN, LOWEST_SHELL_M = 1.5, 12.0
+"""A sky is at least this much wider than all that it holds, and this tall. A room's own walls are not both."""
 
 
 def survey(
@@ -29,9 +29,10 @@ def survey(
     ignore: Sequence[str] = (),
     see_through: Sequence[str] = (),
     animation: Sequence[str] = (),
+    assets: Path | None = None,
 ) -> dict[str, Any]:
     """Plain data. Bounds are in the file's coordinates, at the start of its animation, and include what moves."""
-    source = Source(path, animation)
+    source = Source(path, animation, [assets] if assets else [])
     contents = read_contents(source)
     scene = scene_from(source, contents, up, scale, {})
     with reading(path):
@@ -114,7 +115,13 @@ def _shells(boxes: dict[str, Floats], groups: dict[str, list[Mesh]]) -> list[str
             continue
         (low, high), held = boxes[name], _box(np.concatenate(inner))
         wide = widths[name] > SHELL_MARGIN * (held[1] - held[0])[:2].max()
-        if wide and (low[:2] < held[0, :2]).all() and (high > held[1]).all() and _roofs(groups[name], held):
+        if (
+            wide
+            and high[2] - low[2] > LOWEST_SHELL_M
+            and (low[:2] < held[0, :2]).all()
+            and (high > held[1]).all()
+            and _roofs(groups[name], held)
+        ):
             shells.append(name)
     return shells
 

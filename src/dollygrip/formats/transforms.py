@@ -25,7 +25,7 @@ def quaternions_from_matrices(matrices: Floats) -> Floats:
     outer[:, 3, :3] = outer[:, :3, 3] = twist[:, (2, 0, 1), (1, 2, 0)]
     outer[:, 3, 3] = 1 + trace
     longest = outer[np.arange(len(outer)), outer.diagonal(axis1=1, axis2=2).argmax(axis=1)]
-    return longest / np.linalg.norm(longest, axis=1, keepdims=True)
+    return longest / np.copysign(np.linalg.norm(longest, axis=1), longest[:, 3])[:, None]
 
 
 def turned(turn: Floats, rotations_xyzw: Floats) -> Floats:

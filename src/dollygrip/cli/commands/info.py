@@ -16,7 +16,7 @@ def info(level: LevelOptions, as_json: Annotated[bool, Option("--json", help="Pr
     from dollygrip.formats.survey import survey
 
     names: dict[str, Any] = {key: getattr(level, key) or () for key in ("ignore", "see_through", "animation")}
-    found = survey(level.path, up=level.up, scale=level.scale, **names)
+    found = survey(level.path, up=level.up, scale=level.scale, assets=level.assets, **names)
     if as_json:
         print(json.dumps(found))
         return

@@ -1,18 +1,16 @@
 """glTF's default scene."""
 
 import functools
-from dataclasses import replace
 
 import numpy as np
 
-from dollygrip.formats.contents import MOST_TRIANGLES, Contents, Node, check_count, sample_times, transformed
+from dollygrip.formats.contents import Contents, Node, repeated, sample_times
 from dollygrip.formats.gltf.deforming import Deformation
 from dollygrip.formats.gltf.document import MESHOPT, Document, Json, extension
 from dollygrip.formats.gltf.meshes import Meshes
 from dollygrip.formats.gltf.tree import AT_REST, Tree
 from dollygrip.formats.source import Source
 from dollygrip.formats.transforms import composed
-from dollygrip.geometry.scene import Mesh
 from dollygrip.model.arrays import Floats
 from dollygrip.model.errors import BadInput
 
@@ -48,7 +46,7 @@ def read_gltf(source: Source) -> Contents:
             continue
         node.meshes = [each.mesh for each in primitives]
         if attributes := extension(item, "EXT_mesh_gpu_instancing").get("attributes"):
-            node.meshes = [_repeated(mesh, _instances(document, attributes)) for mesh in node.meshes]
+            node.meshes = [repeated(mesh, _instances(document, attributes)) for mesh in node.meshes]
         elif (deformation := Deformation(document, tree, index, primitives)).needed:
             node.vertices_at, node.still = deformation.vertices_at, not deformation.moves
             skeletons[node] = deformation.joints
@@ -64,15 +62,3 @@ def _instances(document: Document, attributes: Json) -> Floats:
         for part, default in AT_REST.items()
     )
     return composed(*(np.array(values, float) for values in parts))
-
-
-def _repeated(mesh: Mesh, matrices: Floats) -> Mesh:
-    count = len(matrices)
-    check_count("triangles", count * max(len(mesh.faces), len(mesh.vertices) // 3), MOST_TRIANGLES)
-    return replace(
-        mesh,
-        vertices=transformed(matrices, mesh.vertices).reshape(-1, 3),
-        faces=(mesh.faces + (np.arange(count) * len(mesh.vertices))[:, None, None]).reshape(-1, 3),
-        colours=None if mesh.colours is None else np.tile(mesh.colours, (count, 1)),
-        uvs=None if mesh.uvs is None else np.tile(mesh.uvs, (count, 1)),
-    )

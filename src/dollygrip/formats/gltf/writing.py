@@ -25,7 +25,7 @@ GLASS_OPACITY = 0.3
 def write_gltf(path: Path, take: Take) -> None:
     scene = take.scene
     copies = take.with_level and scene.files and scene.files[0].suffix.lower() in (".gltf", ".glb")
-    builder = Builder(Document(Source(scene.files[0])) if copies else None)
+    builder = Builder(Document(Source(scene.files[0], (), [each.parent for each in scene.files])) if copies else None)
     clip = _one_clip(builder, scene.animations if copies else ())
     if take.with_level and not copies:
         _add_level(builder, clip, scene)

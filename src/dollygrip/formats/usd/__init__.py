@@ -1,0 +1,1 @@
+"""USD stages in."""
