@@ -1,6 +1,7 @@
 """Generated walks: a person who goes from place to place in any level, walking, running or sprinting, with pauses.
 
-`walks(world, start, count)` finds the floor that can be reached from `start`. Each leg takes a short route that keeps
+`walks(world, start, count)` finds the floor that can be reached from `start` (one place or several).
+Each leg takes a short route that keeps
 off the walls, slows for bends, and comes to a stop; the next may go straight back.
 """
 
@@ -20,12 +21,13 @@ UP = np.array([0.0, 0.0, 1.0])
 
 def walks(world, start, count=2, seconds=45.0, seed=0):
     """Motions at 60 frames a second, each from a place of its own."""
-    places, graph = floor(world, np.asarray(start, float))
+    places, graph = floor(world, np.array(start, float, ndmin=2))
     return [_walk(places, graph, seconds, np.random.default_rng([seed, index])) for index in range(count)]
 
 
-def floor(world, start):
-    """The places where a person can stand that are joined to `start`, and the cost of each step between them."""
+def floor(world, starts):
+    """The largest stretch of floor that any of `starts` is on: its places, and the cost of each step between them."""
+    start = starts[len(starts) // 2]
     low, high = np.maximum(world.bounds[0], start - REACH), np.minimum(world.bounds[1], start + REACH)
     x, y = np.meshgrid(*(np.arange(low[axis] + CELL / 3, high[axis], CELL) for axis in range(2)))
     origins, found = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, start[2] + 8.0)]), []
@@ -44,7 +46,8 @@ def floor(world, start):
     costs = np.linalg.norm(places[a] - places[b], axis=1) * (1 + 6 * (WIDE_BERTH - room[a]))
     graph = sparse.csr_array((costs, (a, b)), shape=(len(places),) * 2)
     islands = sparse.csgraph.connected_components(graph, directed=False)[1]
-    joined = islands == islands[np.linalg.norm(places - start, axis=1).argmin()]
+    touched = islands[spatial.KDTree(places).query(starts)[1]]
+    joined = islands == touched[np.bincount(islands)[touched].argmax()]
     return places[joined], graph[joined][:, joined]
 
 

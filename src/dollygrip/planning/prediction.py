@@ -16,8 +16,22 @@ from dollygrip.geometry.rays import blocked, first_hit
 from dollygrip.geometry.rotations import direction_of, wrapped
 from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.vectors import (
-    UP, ZERO, add, clamp, cross, dot, flat, limited, moved, norm, row, scaled, set_row, sub, unit,
-)  # fmt: skip
+    UP,
+    ZERO,
+    add,
+    clamp,
+    cross,
+    dot,
+    flat,
+    limited,
+    moved,
+    norm,
+    row,
+    scaled,
+    set_row,
+    sub,
+    unit,
+)
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.motion import STILL_HEIGHTS_PER_S
 from dollygrip.planning.watch import ACCELERATION, POSITION, VELOCITY, Watch

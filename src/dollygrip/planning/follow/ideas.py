@@ -10,8 +10,8 @@ from dollygrip.geometry.rotations import angles_of, direction_of, wrapped
 from dollygrip.geometry.vectors import TINY, UP, add, distance, lerp, moved, norm, row, scaled, set_row, sub
 from dollygrip.model.arrays import Floats
 from dollygrip.model.subject import HUMAN_HEIGHT
-from dollygrip.planning.chase_cost import Stage, place_cost
-from dollygrip.planning.horizon import FIXED_ROWS, STEP_S, STEPS, at_knot, for_row
+from dollygrip.planning.follow.costs import Stage, place_cost
+from dollygrip.planning.follow.horizon import FIXED_ROWS, STEP_S, STEPS, at_knot, for_row
 from dollygrip.planning.prediction import CARRIES_ON, FUTURES
 
 _NUDGES = (0.15, 1.5)

@@ -1,32 +1,47 @@
 """One frame of a follow camera: watch the subject, foresee it, move along the plan, improve it, and perhaps cut."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from dollygrip.framing.preferences import furthest
-from dollygrip.geometry.clearance import clearance
+from dollygrip.geometry.clearance import clearance, is_clear
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.rotations import from_angles
 from dollygrip.geometry.vectors import ZERO, add, norm, row, scaled, set_row, sub
 from dollygrip.model.arrays import Floats, Quat, Vec
 from dollygrip.model.subject import HUMAN_HEIGHT
-from dollygrip.planning.chase import Chase, improve, new_chase
-from dollygrip.planning.chase_cost import Stage, level_cost, open_cost
-from dollygrip.planning.enclosure import closed_in, enclosure
-from dollygrip.planning.horizon import (
-    FIXED_ROWS, ROWS, STEP_S, STEPS, advance, at_knot, copy_plan, for_row, restart, set_start, velocity_at,
-)  # fmt: skip
-from dollygrip.planning.pan import ANGLES, face, pan
+from dollygrip.planning.follow.chase import Chase, improve, new_chase
+from dollygrip.planning.follow.costs import Stage, level_cost, open_cost
+from dollygrip.planning.follow.enclosure import closed_in, enclosure
+from dollygrip.planning.follow.horizon import (
+    FIXED_ROWS,
+    ROWS,
+    STEP_S,
+    STEPS,
+    advance,
+    at_knot,
+    copy_plan,
+    for_row,
+    restart,
+    set_start,
+    velocity_at,
+)
+from dollygrip.planning.follow.pan import ANGLES, face, pan
+from dollygrip.planning.follow.viewpoints import may_cut, viewpoint
 from dollygrip.planning.prediction import CARRIES_ON, predict
-from dollygrip.planning.viewpoints import may_cut, viewpoint
 from dollygrip.planning.watch import VELOCITY, Watch, observe
 
-AFRESH = 0.0
-"""The cut cost that starts a shot wherever the view is best, whatever came before."""
+AFRESH, RESCUE = 0.0, -1.0
+"""Cut costs that start a shot wherever the view is best: in any case, or only if there is a view."""
 
+Outcome: TypeAlias = tuple[Vec, Quat, Vec, tuple[float, float], bool, bool]
+"""The camera's position and rotation; the chest; the speeds of both; whether it cut; and whether it is lost."""
+
+_THREAD = 0.01
+"""Camera radii: a sphere so small goes wherever a ray does, except through glass."""
 _VIEWPOINTS = 160
 _QUERIES_PER_S, _LONGEST_BUDGET_S = 6000.0, 1.0 / 30.0
 _ENCLOSURE_S = 0.4
@@ -59,13 +74,11 @@ def new_operator() -> Operator:
 
 
 @kernel
-def follow_frame(wide: Stage, operator: Operator, watch: Watch, frame: Frame) -> tuple[Vec, Quat, float, bool, bool]:
-    """The camera's position and rotation, its distance from the chest, whether it cut, and whether it is lost."""
+def follow_frame(wide: Stage, operator: Operator, watch: Watch, frame: Frame) -> Outcome:
     scale, futures, chase = wide.wishes.scale, wide.futures, operator.chase
     observe(watch, frame.dt, frame.feet, frame.forward, HUMAN_HEIGHT * scale)
     predict(wide.worlds, watch, HUMAN_HEIGHT * scale, STEP_S, futures)
-    chest, velocity = row(futures.chests[CARRIES_ON], 0), row(watch.motion, VELOCITY)
-    enclosed = 0.0
+    velocity, enclosed = row(watch.motion, VELOCITY), 0.0
     for knot in (0, STEPS // 2):
         enclosed += enclosure(wide.worlds[knot], row(futures.chests[CARRIES_ON], knot), scale) / 2.0
     noticed = 1.0 if frame.cut_cost == AFRESH else -math.expm1(-frame.dt / _ENCLOSURE_S)
@@ -80,32 +93,44 @@ def follow_frame(wide: Stage, operator: Operator, watch: Watch, frame: Frame) ->
         advance(chase.plan, frame.dt, chase.trial)
         copy_plan(chase.trial, chase.plan)
         cost = improve(stage, chase, watch.trail, frame.number, _QUERIES_PER_S * min(frame.dt, _LONGEST_BUDGET_S))
-    cut = cost > frame.cut_cost and _cut(stage, chase, cost - frame.cut_cost)
-    eye = at_knot(chase.plan, 0)
-    towards = sub(chest, eye)
-    if cut:
-        face(operator.head, towards)
-    else:
-        pan(operator.head, frame.dt, towards, sub(velocity, velocity_at(chase.plan, 0)))
-    lost = norm(towards) > furthest(wide.wishes) or blocked(stage.worlds[0], eye, chest)
-    return eye, from_angles(operator.head[ANGLES, 0], operator.head[ANGLES, 1], 0.0), norm(towards), cut, lost
+    cut = False
+    if frame.cut_cost <= AFRESH or (cost > frame.cut_cost and not len(stage.way_back)):
+        cut = _cut(stage, chase, cost, frame.cut_cost)
+    return aimed(wide, operator, watch, frame.dt, cut)
 
 
 @kernel
-def _cut(stage: Stage, chase: Chase, bar: float) -> bool:
-    """Moves the plan to the best viewpoint that costs less than `bar`. If that is finite, it keeps the editing rules."""
+def aimed(stage: Stage, operator: Operator, watch: Watch, dt: float, cut: bool) -> Outcome:
+    """Turns the camera, which is at the start of its plan, towards the subject."""
+    plan, head = operator.chase.plan, operator.head
+    eye, chest = at_knot(plan, 0), row(stage.futures.chests[CARRIES_ON], 0)
+    towards, velocity, pace = sub(chest, eye), velocity_at(plan, 0), row(watch.motion, VELOCITY)
+    if cut:
+        face(head, towards)
+    else:
+        pan(head, dt, towards, sub(pace, velocity))
+    lost = norm(towards) > furthest(stage.wishes) or blocked(stage.worlds[0], eye, chest)
+    if len(stage.way_back) and not lost:  # A glimpse through glass is no reason to stop.
+        lost = not is_clear(stage.worlds[0], eye, chest, _THREAD * stage.camera_radius)
+    rotation = from_angles(head[ANGLES, 0], head[ANGLES, 1], 0.0)
+    return eye, rotation, chest, (norm(velocity), norm(pace)), cut, lost
+
+
+@kernel
+def _cut(stage: Stage, chase: Chase, cost_now: float, cut_cost: float) -> bool:
+    """Moves the plan to the best viewpoint, if that gains more than the cut costs."""
     chests, heading = stage.futures.chests[CARRIES_ON], stage.futures.headings[0]
-    before, chest = at_knot(chase.plan, 0), row(chests, 0)
-    afresh = found = bar == math.inf
+    before, chest, forced = at_knot(chase.plan, 0), row(chests, 0), cut_cost <= AFRESH
+    bar, found = math.inf if forced else cost_now - cut_cost, cut_cost == AFRESH
     for index in range(_VIEWPOINTS):
         offset = viewpoint(stage.wishes, heading, index)
         eye = add(chest, offset)
         set_start(chase.trial, eye, scaled(sub(row(chests, 1), chest), 1.0 / STEP_S), ZERO)
         for later in range(FIXED_ROWS, ROWS):
             set_row(chase.trial, later, add(for_row(chests, later), offset))
-        if afresh and index == 0:  # If no viewpoint will do, the guard finds a free place near this one.
+        if cut_cost == AFRESH and index == 0:  # If no viewpoint will do, the guard finds a free place near this one.
             copy_plan(chase.trial, chase.plan)
-        if not (afresh or may_cut(before, eye, chest, heading)) or blocked(stage.worlds[0], eye, chest):
+        if not (forced or may_cut(before, eye, chest, heading)) or blocked(stage.worlds[0], eye, chest):
             continue
         cost = open_cost(stage, chase.trial, bar)
         if cost < bar and clearance(stage.worlds[0], eye, stage.camera_radius) >= stage.camera_radius:

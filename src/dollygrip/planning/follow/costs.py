@@ -17,11 +17,26 @@ from dollygrip.geometry.memory import on_stack
 from dollygrip.geometry.rays import PACKET_FLOATS, blocked_lines, set_line
 from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.vectors import (
-    TINY, UP, ZERO, distance, dot, flat, lerp, moved, norm, perpendicular, row, scaled, set_row, sub, unit,
-)  # fmt: skip
+    TINY,
+    UP,
+    ZERO,
+    distance,
+    dot,
+    flat,
+    lerp,
+    limited,
+    moved,
+    norm,
+    perpendicular,
+    row,
+    scaled,
+    set_row,
+    sub,
+    unit,
+)
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.lens import CAMERA_RADIUS
-from dollygrip.planning.horizon import STEP_S, STEPS, acceleration_at, at_knot
+from dollygrip.planning.follow.horizon import STEP_S, STEPS, acceleration_at, at_knot
 from dollygrip.planning.prediction import CARRIES_ON, FUTURES, Futures
 
 ACCELERATION_COST, JERK_COST = 0.01, 0.0003
@@ -70,7 +85,9 @@ class Stage(NamedTuple):
 def place_cost(stage: Stage, knot: int, eye: Vec) -> float:
     """The cost of being at `eye` at a knot, whatever the level does to the view."""
     if len(stage.way_back):
-        return _STRAY_COST * (distance(eye, row(stage.way_back, knot)) / stage.wishes.scale) ** 2
+        offset = limited(sub(eye, row(stage.futures.chests[CARRIES_ON], knot)), stage.wishes.distance)
+        stray = distance(eye, row(stage.way_back, knot)) / stage.wishes.scale
+        return _STRAY_COST * stray**2 + _URGENCY[knot] * spoiling_cost(stage.wishes, offset)
     futures, risk = stage.futures, 0.0
     for future in range(FUTURES):
         odds = futures.odds[future] * (1.0 if future == CARRIES_ON else _SURPRISE[knot])

@@ -14,9 +14,9 @@ from dollygrip.geometry.chance import keyed, uniform
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.vectors import ZERO, moved, row, scaled, set_row, sub
 from dollygrip.model.arrays import Floats
-from dollygrip.planning.chase_cost import ACCELERATION_COST, JERK_COST, Stage, level_cost, open_cost
-from dollygrip.planning.chase_ideas import along_trail, downhill, nudged, round_subject
-from dollygrip.planning.horizon import FIXED_ROWS, ROWS, STEP_S, STEPS, copy_plan, for_row, soften
+from dollygrip.planning.follow.costs import ACCELERATION_COST, JERK_COST, Stage, level_cost, open_cost
+from dollygrip.planning.follow.horizon import FIXED_ROWS, ROWS, STEP_S, STEPS, copy_plan, for_row, soften
+from dollygrip.planning.follow.ideas import along_trail, downhill, nudged, round_subject
 
 _STIFFNESSES = (2.0, 8.0, 32.0, 128.0, 512.0)
 """Of the springs that hold a trial to the plan, or draw it to a guide. The stiffer, the more local the change."""

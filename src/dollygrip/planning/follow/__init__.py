@@ -1,0 +1,1 @@
+"""Following a subject live, with no knowledge of what it will do."""
