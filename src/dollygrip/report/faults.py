@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dollygrip.directing.continuity import line_of_interest, point_of
 from dollygrip.framing import limits
 from dollygrip.framing.body import CHEST
 from dollygrip.framing.rules import MIN_CUT_ANGLE_DEG, MIN_SHOT_S, crosses_line, is_jump_cut
@@ -98,15 +99,12 @@ def editing_faults(
             for camera, frame in ((old, cut - 1), (new, cut))
         )
         eyes = as_vec("a position", old.position), as_vec("a position", new.position)
-        chests = {name: as_vec(name, m.positions[cut] + (0, 0, CHEST * m.height)) for name, m in motions.items()}
+        subjects = {name: motion.subject(cut) for name, motion in motions.items()}
         for name in (name for name in before if name in after):
-            if is_jump_cut(*eyes, chests[name], old.lens.half_height / new.lens.half_height):
+            if is_jump_cut(*eyes, point_of(subjects[name], CHEST), old.lens.half_height / new.lens.half_height):
                 detail = f'moves under {MIN_CUT_ANGLE_DEG:g}° round "{name}", at much the same size'
                 yield Fault("jump-cut", time_s, time_s, detail)
                 break
-        cast = list(dict.fromkeys([*before[:1], *after[:1], *before, *after])) if before and after else []
-        if not cast:
-            continue
-        line = np.subtract(chests[cast[1]], chests[cast[0]]) if cast[1:] else motions[cast[0]].forwards[cut]
-        if crosses_line(*eyes, chests[cast[0]], as_vec("the line", line)):
+        line = line_of_interest(world.solids_at(time_s)[0], subjects, before, after)
+        if line and crosses_line(*eyes, *line):
             yield Fault("crossed-line", time_s, time_s, "cuts to the other side of the line of interest")
