@@ -12,6 +12,7 @@ from numba.core.ccallback import CFunc
 from dollygrip.geometry.embree import point_query
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.kernel_cache import open_cache
+from dollygrip.geometry.kernel_compiler import Compiler
 from dollygrip.geometry.memory import address_of, array_at, on_stack
 from dollygrip.geometry.solids import Solid, Solids, corners, local_direction, local_point, may_touch, world_point
 from dollygrip.geometry.triangles import nearest_on_triangle, sphere_meets_triangle
@@ -93,7 +94,7 @@ def callbacks() -> tuple[Any, Any]:
 
 
 def _compiled(function: Callable[[int], int]) -> Any:
-    callback = CFunc(function, ((types.intp,), types.int8), {}, {"_nrt": False, "error_model": "numpy"})
+    callback = CFunc(function, ((types.intp,), types.int8), {}, {"_nrt": False, "error_model": "numpy"}, Compiler)
     callback._cache = open_cache(function)
     callback.compile()
     return callback

@@ -1,19 +1,16 @@
-"""The `@kernel` decorator: Numba, set up to compile quickly and to cost little per call.
-
-Numba optimises and emits machine code for every function, then again inside each of its callers. Here a kernel that
-another kernel calls is only translated; the outermost one is optimised, emitted and cached, once.
-"""
+"""The `@kernel` decorator: Numba, set up to compile quickly and to cost little per call."""
 
 import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, overload
 
-from numba.core import codegen, compiler, types
-from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core import types
+from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AbstractTemplate
 
 from dollygrip.geometry.kernel_cache import open_cache
+from dollygrip.geometry.kernel_compiler import Compiler, translated
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,14 +32,15 @@ def kernel(function: Any = None, /, *, nogil: bool = False, allocates: bool = Fa
     if function is None:
         return functools.partial(kernel, nogil=nogil, allocates=allocates)
     options = {"nopython": True, "nogil": nogil, "_nrt": allocates, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Any, _Kernel(function, targetoptions=options))
+    return cast(Any, _Kernel(function, targetoptions=options, pipeline_class=Compiler))
 
 
 @functools.cache
 def without_gil(function: Function) -> Function:
     """The `nogil` twin of a kernel that some callers run per frame and others on the thread pool."""
     original: Any = function
-    return cast(Function, _Kernel(original.py_func, targetoptions={**original.targetoptions, "nogil": True}))
+    options = {**original.targetoptions, "nogil": True}
+    return cast(Function, _Kernel(original.py_func, targetoptions=options, pipeline_class=Compiler))
 
 
 class _Kernel(CPUDispatcher):
@@ -63,7 +61,7 @@ class _Kernel(CPUDispatcher):
             def generic(self, arguments: Any, keywords: Any) -> Any:
                 # Without `unliteral`, each constant argument would compile a copy of its own.
                 plain = tuple(types.unliteral(argument) for argument in arguments)
-                return None if keywords else _translated(outer.py_func, plain, outer.targetoptions["_nrt"])
+                return None if keywords else translated(outer.py_func, plain, outer.targetoptions["_nrt"])
 
             def get_template_info(self) -> dict[str, Any]:
                 code = outer.py_func.__code__
@@ -72,26 +70,3 @@ class _Kernel(CPUDispatcher):
                 return {"kind": "kernel", **about, **place}
 
         return types.Function(Call)
-
-
-class _LinkOnly(codegen.JITCodeLibrary):
-    """Code that only ever runs as part of another library."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-@functools.cache
-def _translated(function: Callable[..., Any], arguments: tuple[Any, ...], allocates: bool) -> Any:
-    """Makes `function` callable from kernels with these argument types, and gives its signature."""
-    flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.nrt, flags.error_model = allocates, "numpy"
-    target = cpu_target.target_context
-    library = _LinkOnly(target.codegen(), function.__qualname__)
-    result = compiler.compile_extra(cpu_target.typing_context, target, function, arguments, None, flags, {}, library)
-    target.insert_user_function(function, result.fndesc, [library])
-    return result.signature

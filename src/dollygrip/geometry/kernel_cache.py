@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 from dollygrip.model.store import cache_folder
 
@@ -77,11 +78,20 @@ class _Entries(caching.CompileResultCacheImpl):
 class _Cache(caching.FunctionCache):
     _impl_class = _Entries
 
+    def load_overload(self, signature: Any, target: Any) -> Any:
+        """Numba would first load all that it needs to compile, SciPy included, which doubles a command's start-up."""
+        rtsys.initialize(target)
+        try:
+            return self._load_overload(signature, target)
+        except Exception:  # Whatever is wrong with an entry, compiling again mends it.
+            self.flush()
+            return None
+
 
 class _NogilEntries(_Entries):
     def get_filename_base(self, name: str, flags: str) -> str:
         return super().get_filename_base(f"{name}-nogil", flags)
 
 
-class _NogilCache(caching.FunctionCache):
+class _NogilCache(_Cache):
     _impl_class = _NogilEntries

@@ -184,7 +184,7 @@ class Planning:
         except IndexError:
             frontier = new_frontier(roadmap.graph)
         try:
-            found, begin, expand = UNFINISHED, True, self._form(search)
+            found, begin = UNFINISHED, True
             while found == UNFINISHED:
                 found, spent = self._form(search)(
                     request, roadmap.graph, entries, frontier, begin, self._budget, INFLATION
