@@ -21,6 +21,9 @@ LEAST_SPREAD_DEG = 2.0
 PATHS_AHEAD = 1.5
 """With nothing else to go by, the subject is this many times the size of the camera's path in front of it."""
 
+FURTHER = (1.0, 1.5, 2.0)
+"""It is put up to so many times further off, if it can then stand still and stay in the picture."""
+
 LAG_S = 1.0
 """A subject that the camera pans after is where it looked, averaged over this long each way."""
 
@@ -29,21 +32,23 @@ def looked_at(track: Track, points: Floats | None = None) -> Motion:
     """A subject whose chest is at the point that the camera keeps looking at, of a size to suit the picture.
 
     If there is no such point, as in a pan or a tracking shot, the subject keeps ahead of the camera, at the depth of
-    the scene's `points` if there are any. One that stands still faces the camera.
+    the scene's `points` if there are any. It faces the way it travels, or else the camera.
     """
     from scipy.spatial.transform import Rotation
 
     eyes, views = track.positions, Rotation.from_quat(track.rotations_xyzw).apply((0.0, 0.0, -1.0))
     half_height = np.tan(np.radians(np.median(track.fov_y_deg)) / 2)
     chest = _meeting_point(eyes, views)
-    if chest is None:
-        ahead = eyes + views * _depth(eyes, views, points, half_height)[:, None]
-        chest = _steady_point(ahead, eyes, views, half_height)
-    chests = _averaged(track.times, ahead) if chest is None else np.tile(chest, (len(eyes), 1))
+    depth = _depth(eyes, views, points, half_height)
+    for further in (1.0,) if points is not None and len(points) else FURTHER:
+        if chest is None:
+            chest = _steady_point(_ahead(eyes, views, further * depth), eyes, views, half_height)
+    chests = _averaged(track.times, _ahead(eyes, views, depth)) if chest is None else np.tile(chest, (len(eyes), 1))
     height = FILLS * 2 * half_height * float(np.median(np.linalg.norm(chests - eyes, axis=1)))
+    travel = chests[-1] - chests[0]
+    forward = travel if np.hypot(*travel[:2]) > height else (eyes - chests).mean(axis=0)
     feet = chests - (0.0, 0.0, CHEST * height)
-    forwards = None if chest is None else np.tile(eyes.mean(axis=0) - chest, (len(eyes), 1))
-    return Motion(track.times, feet, forwards=forwards, height=height)
+    return Motion(track.times, feet, forwards=np.tile(forward, (len(eyes), 1)), height=height)
 
 
 def _meeting_point(eyes: Floats, views: Floats) -> Floats | None:
@@ -57,10 +62,8 @@ def _meeting_point(eyes: Floats, views: Floats) -> Floats | None:
     return point if travels and in_front and np.median(depths / reaches) > np.cos(np.radians(MOST_MISS_DEG)) else None
 
 
-def _depth(eyes: Floats, views: Floats, points: Floats | None, half_height: float) -> Floats:
-    """How far ahead of each camera to put the subject. On a push in, that is one place, past the end of the path."""
-    way = views.mean(axis=0)
-    gone = (eyes - eyes.mean(axis=0)) @ way
+def _depth(eyes: Floats, views: Floats, points: Floats | None, half_height: float) -> float:
+    """How far off the nearer things in the middle of the picture are, halfway through; or a guess."""
     size = np.linalg.norm(np.ptp(eyes, axis=0))
     depth = PATHS_AHEAD * size or HUMAN_HEIGHT / (FILLS * 2 * half_height)
     if points is not None and len(points):
@@ -68,7 +71,13 @@ def _depth(eyes: Floats, views: Floats, points: Floats | None, half_height: floa
         depths = lines @ views[len(eyes) // 2]
         central = np.argsort(-depths / np.linalg.norm(lines, axis=1))[: max(len(points) // 20, 1)]
         depth = float(np.quantile(depths[central], 0.25))
-    return depth - gone if gone.max() < (1 - NEAREST_SHARE) * depth else np.full(len(eyes), depth)
+    return depth
+
+
+def _ahead(eyes: Floats, views: Floats, depth: float) -> Floats:
+    """The point that each camera looks at. On a push in, it stays in one place, past the end of the path."""
+    gone = (eyes - eyes.mean(axis=0)) @ views.mean(axis=0)
+    return eyes + views * (depth - gone * (gone.max() < (1 - NEAREST_SHARE) * depth))[:, None]
 
 
 def _steady_point(ahead: Floats, eyes: Floats, views: Floats, half_height: float) -> Floats | None:

@@ -16,7 +16,7 @@ from dollygrip.geometry.vectors import TINY, ZERO, distance, lerp, row, scaled, 
 from dollygrip.model.arrays import Floats, Ints, Quat, Vec
 from dollygrip.model.subject import HUMAN_HEIGHT
 from dollygrip.moves.cues import Cue, camera_at, joined
-from dollygrip.moves.graph import SAMPLE_S, SPACING, Node, Nodes, cut_cost, glide_cost, node_at
+from dollygrip.moves.graph import SAMPLE_S, SPACING, Node, Nodes, cut_cost, glide_cost, node_at, side_on_stage
 from dollygrip.moves.setups import Setup, as_stance
 from dollygrip.moves.thick_path import Tolerance, Trial, has_room, play_ahead, risk_of, shows_subjects
 
@@ -49,7 +49,6 @@ class Leaving(NamedTuple):
     half_height: float
     move: int
     time_s: float
-    may_glide: bool
     may_cut: bool
     under_rules: bool
     """False before the first frame, when there is no picture for the next to clash with."""
@@ -83,7 +82,7 @@ def choose(trial: Trial, search: Search, leaving: Leaving) -> Choice:
     old, spent = _on_stage(leaving, search.now, trial.ahead.filmed), 0
     best = Choice(NOTHING, Cue(-1, 0.0, stance, ZERO, ZERO, ZERO, ZERO), search.least_moments - 1)
     for move in search.order:
-        glide = _nearest_glide(nodes, move, old) if leaving.may_glide else -1
+        glide = _nearest_glide(nodes, move, old) if leaving.under_rules else -1
         index = _entry(nodes, move, search.seed) - ENTRY_GAP
         for attempt in range(1 + 2 * CUTS_PER_MOVE * leaving.may_cut):
             if attempt % 2:
@@ -122,7 +121,7 @@ def _on_stage(leaving: Leaving, now: Floats, filmed: int) -> Node:
     eye = scaled(rotate(turn, sub(leaving.eye, stance.first)), scale)
     velocity = scaled(rotate(turn, sub(leaving.velocity, vec(now[1]))), scale)
     rotation = compose(turn, leaving.rotation_xyzw)
-    return Node(eye, velocity, rotation, leaving.half_height, leaving.move, leaving.time_s, 0.0)
+    return Node(eye, velocity, rotation, leaving.half_height, side_on_stage(eye), leaving.move, leaving.time_s, 0.0)
 
 
 @kernel

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dollygrip.framing.rules import MIN_CUT_ANGLE_DEG, crosses_line, is_jump_cut
+from dollygrip.framing.rules import MIN_CUT_ANGLE_DEG, is_jump_cut, side_of_line
 from dollygrip.framing.toric import angle_between
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rotations import quat
@@ -47,6 +47,8 @@ class Node(NamedTuple):
     velocity: Vec
     rotation_xyzw: Quat
     half_height: float
+    side: float
+    """Of the line of interest: 1, -1, or 0 if on it."""
     move: int
     """-1 for a camera that is on none."""
     time_s: float
@@ -61,7 +63,7 @@ class Nodes(NamedTuple):
     velocities: Floats
     rotations_xyzw: Floats
     others: Floats
-    """Half height, time and time left."""
+    """Half height, time, time left and side."""
 
 
 class Edges(NamedTuple):
@@ -80,7 +82,7 @@ class MoveGraph:
             raise BadInput("a graph needs a list of one or more moves")
         self.reel = as_reel(self.moves)
         counts = [math.floor(move.seconds / SAMPLE_S + 1e-9) + 1 for move in self.moves]
-        tables = (np.empty((sum(counts), width)) for width in (3, 3, 4, 3))
+        tables = (np.empty((sum(counts), width)) for width in (3, 3, 4, 4))
         self.nodes = Nodes(np.cumsum([0, *counts]), np.repeat(np.arange(len(counts)), counts), *tables)
         seconds = np.array([move.seconds for move in self.moves])
         _sample(self.reel, seconds, Picture(float(aspect), 0.0, True), self.nodes)
@@ -102,9 +104,14 @@ class MoveGraph:
 
 @kernel
 def node_at(nodes: Nodes, index: int) -> Node:
-    half_height, time_s, left_s = row(nodes.others, index)
+    half_height, time_s, left_s, side = quat(nodes.others[index])
     eye, velocity, rotation = row(nodes.eyes, index), row(nodes.velocities, index), quat(nodes.rotations_xyzw[index])
-    return Node(eye, velocity, rotation, half_height, nodes.moves[index], time_s, left_s)
+    return Node(eye, velocity, rotation, half_height, side, nodes.moves[index], time_s, left_s)
+
+
+@kernel
+def side_on_stage(eye: Vec) -> float:
+    return float(side_of_line(eye, ZERO, _STAGE.second))
 
 
 @kernel
@@ -115,7 +122,7 @@ def cut_cost(old: Node, new: Node) -> float:
         change = HUMAN_HEIGHT / 2 * abs(1 / (norm(old.eye) * old.half_height) - 1 / (norm(new.eye) * new.half_height))
         cost = math.radians(MIN_CUT_ANGLE_DEG) - angle_between(old.eye, new.eye) + max(PLAIN_SIZE_CHANGE - change, 0.0)
     backwards = old.move == new.move and new.time_s <= old.time_s
-    return cost + crosses_line(old.eye, new.eye, ZERO, _STAGE.second) + backwards + (new.left_s < END_S)
+    return cost + (old.side * new.side < 0.0) + backwards + (new.left_s < END_S)
 
 
 @kernel
@@ -146,6 +153,7 @@ def _sample(reel: Reel, seconds: Floats, picture: Picture, nodes: Nodes) -> None
         set_row(nodes.eyes, index, setup.eye)
         turn[0], turn[1], turn[2], turn[3] = rotation_of(setup)
         set_row(nodes.others, index, (setup.half_height, time_s, seconds[move] - time_s))
+        nodes.others[index, 3] = side_on_stage(setup.eye)
     for index in range(len(nodes.moves)):  # From neighbours, so that a tremor does not count as a direction.
         move = nodes.moves[index]
         before, after = max(index - 1, nodes.firsts[move]), min(index + 1, nodes.firsts[move + 1] - 1)

@@ -17,7 +17,7 @@ from dollygrip.geometry.vectors import UP, ZERO, lerp, moved, row, set_row, vec
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.motion import Motion
-from dollygrip.model.subject import Subject
+from dollygrip.model.subject import HUMAN_HEIGHT, Subject
 from dollygrip.model.track import frame_times
 from dollygrip.moves.graph import SAMPLE_S
 from dollygrip.planning.prediction import Futures, new_futures, predict
@@ -32,6 +32,9 @@ HEADING_S = 1.4
 
 AIM_SHARE = 0.7
 """How much of the way from the stance to the real subjects the camera aims. The rest lets them stir in the picture."""
+
+SURPRISE_MOMENTS = 4
+"""How far the less likely futures are followed: about as long as it takes to notice one and answer it."""
 
 KNOWN_RATE = 20
 """Samples a second of a future that is known."""
@@ -84,16 +87,16 @@ class Outlook:
         self.names, self._moments = names, SAMPLE_S * np.arange(steps + 1)
         self._traffic = Traffic(world, self._moments)
         self._watches = [new_watch(subjects[name].position, math.pi / 2) for name in names]
-        self._futures = [new_futures(steps) for _ in names]
-        self._state = np.zeros(_STATE)
+        self._futures = [(new_futures(SURPRISE_MOMENTS), new_futures(steps, 1)) for _ in names]
+        self._state, self._since_s = np.zeros(_STATE), 0.0
         self.now = np.zeros((2, STANCE_WIDTH))
         """The stance, and how fast each of its numbers changes."""
         self.observe(0.0, subjects)
 
     @property
-    def height(self) -> float:
-        """That of the first subject."""
-        return float(self.now[0, _POSE])
+    def scale(self) -> float:
+        """The first subject's size beside a person's."""
+        return float(self.now[0, _POSE]) / HUMAN_HEIGHT
 
     def line(self) -> tuple[Vec, Vec]:
         """The line of interest: from the first subject to the second, or the way that a lone one really faces."""
@@ -102,25 +105,25 @@ class Outlook:
         return (x, y, z), (*way, 0.0)
 
     def observe(self, dt: float, subjects: Mapping[str, Subject]) -> None:
-        for index, (name, watch) in enumerate(zip(self.names, self._watches, strict=True)):
+        self._since_s += dt
+        for name, watch in zip(self.names, self._watches, strict=True):
             subject = subjects[name]
             forward = ZERO if subject.forward is None else tuple(subject.forward.tolist())
-            observe(watch, dt, tuple(subject.position.tolist()), forward, subject.height)  # type: ignore[arg-type]
-            if index == 0:
-                first = subject
-        heights = first.height, subject.height
-        _follow(self._state, dt, self._watches[0], watch.motion, heights, self.now)
+            observe(watch, dt, tuple(subject.position.tolist()), forward, subject.height)
+        heights = subjects[self.names[0]].height, subjects[self.names[-1]].height
+        _follow(self._state, dt, self._watches[0], self._watches[-1].motion, heights, self.now)
 
-    def predicted(self, subjects: Mapping[str, Subject], since_s: float) -> Ahead:
-        """Those being filmed are walked along the level. The rest carry on as they have in the last `since_s`."""
+    def predicted(self, subjects: Mapping[str, Subject]) -> Ahead:
+        """Those being filmed are walked along the level. The rest carry on as they have been going."""
+        since_s, self._since_s = self._since_s, 0.0
         passers = {name: each for name, each in subjects.items() if name not in self.names[1:]}
         others = self._traffic.others(since_s, passers, self.names[0])
-        ahead = self._blank(self._futures[0].odds, self._traffic.worlds(since_s), len(self.names) + others.shape[1])
+        ahead = self._blank(self._futures[0][0].odds, self._traffic.worlds(since_s), len(self.names) + others.shape[1])
         ahead.bodies[:, :, : ahead.filmed] = as_bodies(subjects[name] for name in self.names)
         ahead.bodies[:, :, ahead.filmed :] = others
         for index, (watch, futures) in enumerate(zip(self._watches, self._futures, strict=True)):
-            _predict(ahead.solids, watch, futures, ahead.bodies, index)
-        _steady_all(self._state, self._futures[0].headings, ahead)
+            _predict(ahead.solids, watch, *futures, ahead.bodies, index)
+        _steady_all(self._state, self._futures[0][1].headings, ahead)
         return ahead
 
     def foreseen(self, subjects: Mapping[str, Subject], known: Known, clock_s: float) -> Ahead:
@@ -190,19 +193,21 @@ def _steady_all(state: Floats, headings: Floats, ahead: Ahead) -> None:
     for future in range(len(ahead.odds)):
         for part in range(_STATE):
             later[part] = state[part]
-        for moment in range(len(headings)):
+        for moment in range(SURPRISE_MOMENTS + 1 if future else len(headings)):
             bodies = ahead.bodies[future, moment]
             pose = (*body_point(bodies, 0, CHEST), *body_point(bodies, ahead.filmed - 1, CHEST), headings[moment])
             _steady(later, SAMPLE_S if moment else 0.0, pose, bodies[0, HEIGHT], ahead.stances[future, moment])
 
 
 @kernel
-def _predict(solids: Solids, watch: Watch, futures: Futures, bodies: Floats, index: int) -> None:
+def _predict(solids: Solids, watch: Watch, near: Futures, far: Futures, bodies: Floats, index: int) -> None:
+    """Every future goes a short way, and the likeliest alone goes all the way."""
     height = bodies[0, 0, index, HEIGHT]
-    predict(solids, watch, height, SAMPLE_S, futures)
-    for future in range(len(bodies)):
-        for moment in range(1, bodies.shape[1]):
-            set_row(bodies[future, moment], index, moved(row(futures.chests[future], moment), UP, -CHEST * height))
+    for futures in (near, far):
+        predict(solids, watch, height, SAMPLE_S, futures)
+        for future in range(len(futures.odds)):
+            for moment in range(1, len(futures.headings)):
+                set_row(bodies[future, moment], index, moved(row(futures.chests[future], moment), UP, -CHEST * height))
 
 
 @kernel

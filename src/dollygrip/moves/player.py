@@ -16,9 +16,10 @@ from dollygrip.moves.cues import Cue, camera_at
 from dollygrip.moves.graph import MoveGraph
 from dollygrip.moves.move import Move, as_contexts
 from dollygrip.moves.seam import Seam
+from dollygrip.moves.settings import Settings
 from dollygrip.moves.setups import Picture, Reel, rotation_of
 from dollygrip.moves.starter import starter_moves
-from dollygrip.moves.supervisor import STAY, Settings, Supervisor
+from dollygrip.moves.supervisor import Supervisor
 from dollygrip.rigs.follow import Follow
 from dollygrip.rigs.rig import Rig, Subjects, subject_named
 from dollygrip.roadmap.roadmap import Roadmap
@@ -50,7 +51,7 @@ class MovePlayer(Rig):
         keep_lens: bool = False,
         thickness: float = 1.0,
         visibility: float = 0.7,
-        longest_occlusion_s: float = 0.2,
+        longest_occlusion_s: float = 0.15,
         future: Mapping[str, Motion] | None = None,
         seed: int = 0,
     ) -> None:
@@ -60,10 +61,11 @@ class MovePlayer(Rig):
         self.graph = moves
         self._picture = Picture(float(self.lens.aspect), self.lens.half_height if keep_lens else 0.0, True)
         settings = Settings(thickness, visibility, longest_occlusion_s, seed)
-        self._supervisor = Supervisor(roadmap, self.graph, self._picture, settings, future)
+        self._supervisor = Supervisor(roadmap, self.graph, self._picture, settings, future or {})
         self._seam = Seam()
         self._follow = Follow(roadmap, "", lens=self.lens)
         self._target: Vec | None = None
+        self._wish: Vec = (0.0, 0.0, 0.0)
         self._played_s = self._followed_s = 0.0
         self.set_context(subjects, contexts)
 
@@ -90,12 +92,10 @@ class MovePlayer(Rig):
         supervisor = self._supervisor
         for name in supervisor.wanted:
             subject_named(subjects, name)
-        supervisor.advance(dt, subjects)
-        edge, reason = supervisor.decide(dt, subjects)
-        if edge != STAY:
-            self._seam.cut() if reason else self._seam.join()
-            if supervisor.cue is None:
-                self._start_following(cuts=bool(reason))
+        change = supervisor.advance(dt, subjects)
+        reason = change.cut_reason if change else ""
+        if change:
+            self._hand_over(cuts=bool(reason))
         self.aims_itself = supervisor.cue is None
         if supervisor.cue is not None:
             self._played_s += dt
@@ -130,13 +130,15 @@ class MovePlayer(Rig):
         self._supervisor.rewind()
         self._played_s = self._followed_s = 0.0
 
-    def _start_following(self, *, cuts: bool) -> None:
+    def _hand_over(self, *, cuts: bool) -> None:
         supervisor = self._supervisor
-        self._follow.subject = supervisor.outlook.names[0]
-        if cuts or supervisor.camera is None:
-            self._follow.teleport()
-        else:
-            self._follow.take_over(supervisor.camera, supervisor.velocity)
+        self._seam.start(cuts=cuts)
+        if supervisor.cue is None:
+            self._follow.subject = supervisor.outlook.names[0]
+            if cuts or supervisor.camera is None:
+                self._follow.teleport()
+            else:
+                self._follow.take_over(supervisor.camera, supervisor.velocity)
 
 
 @kernel

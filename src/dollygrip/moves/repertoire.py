@@ -26,13 +26,13 @@ class Repertoire:
     def fits(self, move: int) -> bool:
         return bool(self._fitting[move])
 
-    def order(self, first: int = -1) -> Ints:
-        """The moves that fit, least stale first. `first` leads if it is one of them."""
+    def order(self, first: int) -> tuple[Ints, int]:
+        """The moves that fit, least stale first but led by `first`; and a seed for where to enter them."""
         costs = self._staleness + self._chance.random(len(self._moves))
         if first >= 0:
             costs[first] = -1.0
         ranked = costs.argsort()
-        return ranked[self._fitting[ranked]]
+        return ranked[self._fitting[ranked]], int(costs.max() * 2**40)
 
     def used(self, move: int) -> None:
         self._staleness *= np.exp(-1.0 / MEMORY_SHOTS)

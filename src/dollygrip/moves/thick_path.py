@@ -9,24 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dollygrip.framing.body import CHEST, HEIGHT, POINTS_TO_SHOW, body_point
+from dollygrip.framing.body import CHEST, HEIGHT, KEY_POINTS, POINTS_TO_SHOW, body_point
 from dollygrip.framing.limits import JOLT_ACCELERATION, JOLT_TURN_RATE_DEG, NEAREST
 from dollygrip.framing.projection import View, points_shown
 from dollygrip.geometry.clearance import is_clear
 from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.memory import on_stack
+from dollygrip.geometry.rays import PACKET_FLOATS, bits_set, blocked_lines, set_line
 from dollygrip.geometry.vectors import ZERO, distance, dot, lerp, row, sub, unit
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.subject import HUMAN_HEIGHT
 from dollygrip.moves.cues import Cue, camera_at, heading_for, later
 from dollygrip.moves.graph import SAMPLE_S
-from dollygrip.moves.outlook import Ahead
+from dollygrip.moves.outlook import SURPRISE_MOMENTS, Ahead
 from dollygrip.moves.setups import Picture, Reel, Setup, rotation_of
 
-SURPRISE_MOMENTS = 4
-"""How far the less likely futures are followed: about as long as it takes to notice one and answer it."""
-
-MOST_RISK = 0.3
-"""A path is safe if the futures in which it soon fails are together no likelier than this."""
+TICKS = 4
+TICK_S = SAMPLE_S / TICKS
+"""Sight lines are tested this often, so that a post that passes between two moments is seen, and timed."""
 
 FURTHEST = 14.0
 """Metres, for a lone subject of human height. Only a fixed camera that has been left behind gets so far away."""
@@ -44,10 +44,12 @@ class Trial(NamedTuple):
     ahead: Ahead
     radius: float
     """The camera's, with a margin."""
+    most_risk: float
+    """A path is safe if the futures in which it soon fails are together no likelier than this."""
 
 
 class Tolerance(NamedTuple):
-    """How many moments the subjects may be hidden for."""
+    """How many ticks the subjects may be hidden for."""
 
     in_a_row: int
     in_all: int
@@ -59,7 +61,10 @@ class Verdict(NamedTuple):
     lasts: int
     """The moments after this one for which the path works."""
     hidden: int
-    """Those of them at which it tolerates an occlusion."""
+    """The ticks of occlusion that it tolerates meanwhile."""
+
+
+_BRIEFLY = Tolerance(TICKS, TICKS, 0)
 
 
 def cubes(thickness: float) -> Floats:
@@ -82,10 +87,10 @@ def best_bend(trial: Trial, cue: Cue, bends: Floats, moments: int, tolerance: To
             continue
         bent = heading_for(cue, goal)
         lasts, hidden = play_ahead(trial, bent, 0, moments, tolerance)
-        fault = 10.0 * (moments - lasts) + hidden
+        fault = 10.0 * (moments - lasts) + hidden / TICKS
         if fault < least:
             risk = risk_of(trial, bent) if lasts == moments else 0.0
-            fault += 10.0 * max(risk - MOST_RISK, 0.0)
+            fault += 10.0 * max(risk - trial.most_risk, 0.0)
             if fault < least:
                 best, best_lasts, best_risk, least = goal, lasts, risk, fault
         if least == 0.0:
@@ -99,10 +104,7 @@ def risk_of(trial: Trial, cue: Cue) -> float:
     risk = 0.0
     for future in range(1, len(trial.ahead.odds)):
         odds = trial.ahead.odds[future]
-        if (
-            odds > 0.02
-            and play_ahead(trial, cue, future, SURPRISE_MOMENTS, Tolerance(1, 1, 0)).lasts < SURPRISE_MOMENTS
-        ):
+        if odds > 0.02 and play_ahead(trial, cue, future, SURPRISE_MOMENTS, _BRIEFLY).lasts < SURPRISE_MOMENTS:
             risk += odds
     return risk
 
@@ -113,15 +115,18 @@ def play_ahead(trial: Trial, cue: Cue, future: int, moments: int, tolerance: Tol
     ahead = trial.ahead
     last = camera_at(trial.reel, trial.picture, cue, ahead.stances[future, 0])
     before, run, hidden = last.eye, tolerance.already, 0
-    for moment in range(1, ahead.stances.shape[1]):
+    for moment in range(1, SURPRISE_MOMENTS + 1 if future else ahead.stances.shape[1]):
         if moment > moments and run == 0:
             break
         cue = later(cue, SAMPLE_S)
         setup = camera_at(trial.reel, trial.picture, cue, ahead.stances[future, moment])
-        run = 0 if shows_subjects(trial, setup, future, moment) else run + 1
-        hidden += run > 0
-        if run > tolerance.in_a_row or hidden > tolerance.in_all:
-            return Verdict(max(moment - run, 0), hidden)
+        ticks = _hidden_ticks(ahead, last.eye, setup.eye, future, moment)
+        ticks |= (not shows_subjects(trial, setup, future, moment)) << (TICKS - 1)
+        for tick in range(TICKS):
+            run = run + 1 if (ticks >> tick) & 1 else 0
+            hidden += run > 0
+            if run > tolerance.in_a_row or hidden > tolerance.in_all:
+                return Verdict(min(max(moment - 1 + (tick + 1 - run) // TICKS, 0), moments), hidden)
         if moment <= moments:
             scale = ahead.bodies[future, moment, 0, HEIGHT] / HUMAN_HEIGHT
             swerves = moment > 1 and 2 * distance(last.eye, lerp(before, setup.eye, 0.5)) > _SHARPEST_SWERVE * scale
@@ -130,6 +135,23 @@ def play_ahead(trial: Trial, cue: Cue, future: int, moments: int, tolerance: Tol
                 return Verdict(moment - 1, hidden)
         before, last = last.eye, setup
     return Verdict(moments, hidden)
+
+
+@kernel
+def _hidden_ticks(ahead: Ahead, start: Vec, end: Vec, future: int, moment: int) -> int:
+    """A bit for each tick on the way to a moment at which the level hides a subject."""
+    lines, ticks, points = on_stack(PACKET_FLOATS, np.float64), 0, len(KEY_POINTS)
+    for index in range(ahead.filmed):
+        for point, height in enumerate(KEY_POINTS):
+            was = body_point(ahead.bodies[future, moment - 1], index, height)
+            now = body_point(ahead.bodies[future, moment], index, height)
+            for tick in range(TICKS - 1):
+                share = (tick + 1) / TICKS
+                set_line(lines, tick * points + point, lerp(start, end, share), lerp(was, now, share))
+        blocked = blocked_lines(ahead.solids[moment], lines, (TICKS - 1) * points)
+        for tick in range(TICKS - 1):
+            ticks |= (points - bits_set((blocked >> tick * points) % (1 << points)) < POINTS_TO_SHOW) << tick
+    return ticks
 
 
 @kernel
