@@ -35,9 +35,10 @@ def read(folder, content, name="walk.csv", **options):
         CLEAN.partition("\n")[2],
         f"Walk, take 2\n\n{CLEAN}\n,,,\n",
         '"Z","note","Time (ms)","Position X [cm]",y\n-3,"a, b",0,150,2\n\u22124,,250,"125,050.0",2\n',
+        "```\nt,x,y,z\nms,m,m,m\n0,1.5,2,(3)\n250,1250.5,2,4-\n```\n",
         "t;x;y;z\n0,25;1.250,5;2;-4\n0;1,5;2;-3\n0;1,5;2;-3\n",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_table_as_people_save_it_gives_the_same_walk(tmp_path, content):
     motion = read(tmp_path, content)
@@ -59,6 +60,7 @@ def test_any_numbers_survive_any_separator(tmp_path_factory, point, separator, d
         ("t,x,y\n0,1,2\n", "no column z"),
         (CLEAN.replace("-4", "NaN"), 'line 3: z is "NaN"'),
         (CLEAN.replace("1.5", ""), 'line 2: x is ""'),
+        (CLEAN.replace("0.25", "#N/A"), 'line 3: t is "#N/A"'),
         (CLEAN[:-6], "line 3 has only 2 of 4 cells"),
         (CLEAN + "0.1,0,0,0\n", "line 4: t goes back"),
         (CLEAN + "0.25,0,0,0\n", "lines 3 and 4"),

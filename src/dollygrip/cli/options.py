@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from dollygrip.model.axes import Axes
     from dollygrip.model.lens import Lens
     from dollygrip.model.motion import Motion
+    from dollygrip.model.track import Track
     from dollygrip.roadmap.roadmap import Roadmap
 
 LARGEST_SIDE_PX = 16_384
@@ -25,7 +26,7 @@ LARGEST_SIDE_PX = 16_384
 Up = Annotated[str | None, Option(metavar="AXIS", help="The file's up axis: y, z, -z, or a vector such as 0,0.1,1.")]
 Scale = Annotated[float | None, Option(metavar="M", help="Metres per unit of the file.")]
 Animation = Annotated[list[str] | None, Option(metavar="CLIP", help="The clip to play, where several move one node.")]
-Fps = Annotated[float, Option(metavar="N", help="Frames a second.")]
+Fps = Annotated[float, Option(metavar="N", min=0.001, max=10_000, help="Frames a second.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 CameraRadius = Annotated[
     float | None, Option(metavar="M", help="Metres kept clear round the camera.  [default: 0.2 for a 1.8 m subject]")
@@ -100,6 +101,13 @@ class LensOptions:
         if self.fov is not None and not 0 < self.fov < 180:
             raise BadInput(f"--fov must be between 0 and 180 degrees, not {self.fov:g}")
         return Lens(fov_y_deg=self.fov or Lens().fov_y_deg, aspect=aspect)
+
+    def impose(self, track: "Track") -> None:
+        """Gives a track that was read from a file whichever of these options were set."""
+        if self.pixels:
+            track.aspect = self.lens().aspect
+        if self.fov or self.lens_mm:
+            track.fov_y_deg[:] = self.lens(track.aspect).fov_y_deg
 
 
 @dataclass

@@ -28,7 +28,12 @@ class OutputOptions:
     output: Annotated[list[Path] | None, Option("--output", "-o", metavar="FILE", help=HELP)] = None
     with_level: Annotated[bool, Option("--with-level", help="Put a copy of the level in each glTF file.")] = False
 
-    def check(self, inputs: Iterable[Path | None] = (), others: Iterable[Path | None] = ()) -> None:
+    def check(
+        self,
+        inputs: Iterable[Path | None] = (),
+        others: Iterable[Path | None] = (),
+        size: tuple[int, int] | None = None,
+    ) -> None:
         """Refuses now whatever could not be written later. `others` are the command's further outputs."""
         from dollygrip.formats.tracks import WRITERS, check_format
 
@@ -36,8 +41,11 @@ class OutputOptions:
         for path in paths:
             if _is_picture(path):
                 from dollygrip.render.clips import check_clip_path
+                from dollygrip.render.renderer import checked_size
 
                 check_clip_path(path)
+                if size:
+                    checked_size(size)
             elif path.suffix.lower() in WRITERS:
                 check_format(path)
             else:

@@ -83,10 +83,10 @@ def _check_whole(source: Source, text: str, indices: Ints, vertex_count: int) ->
 
 def _by_keyword(text: str) -> dict[str, _Lines]:
     found: dict[str, _Lines] = defaultdict(_Lines)
-    joined = re.sub(r"\\\r?\n", " ", re.sub(r"#[^\r\n]*", "", text)).replace("\t", " ")
+    joined = re.sub(r"\\\r?\n", " ", re.sub(r"#[^\r\n]*", "", text)).replace("\t", " ").replace("\xa0", " ")
     for number, line in enumerate(joined.splitlines(), 1):
         keyword, _, rest = line.strip().partition(" ")
-        lines = found[keyword]
+        lines = found[keyword.lower()]
         lines.texts.append(rest)
         lines.numbers.append(number)
     return found

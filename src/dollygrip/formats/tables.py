@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -26,6 +27,9 @@ _GROUPED = {
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
 """Numbers with a mark between thousands, by their decimal mark."""
+_REMARK = re.compile(r"\s*(```|#(?!N/A|[A-Z]+(/0)?[!?]|#*[,;\t]))")
+"""A line that holds no data. A spreadsheet's #N/A or #REF! is a bad value, not a comment."""
+_ACCOUNTING = re.compile(r"\((\d.*)\)|(\d.*)-")
 _TIDY = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-"} | dict.fromkeys(" '\u2019\xa0\u202f"))
 
 
@@ -51,17 +55,25 @@ def read_table(text: str, required: Sequence[str], optional: Sequence[str] = ())
     lines = text.splitlines()
     start, separator, header = _header(lines, required)
     names = [name for name, _ in header]
+    units = {name: unit for name, unit in header if unit}
+    below = [cell.lower().strip("()[]-") for cell in _cells("".join(lines[start : start + 1]), separator)]
+    if start and below and all(cell in {"", "deg", *SECONDS_PER, *METRES_PER} for cell in below):  # A row of units.
+        units |= {name: unit for name, unit in zip(names, below, strict=False) if unit}
+        start += 1
     wanted = [name for name in (*required, *optional) if name in names]
     if twice := [name for name in wanted if names.count(name) > 1]:
         raise BadInput(f'line {start}: two columns are called "{twice[0]}"')
     places = [names.index(name) for name in wanted]
-    units = {name: unit for name, unit in header if unit}
     try:
         values, numbers = _plain(lines[start:], separator, len(names))[:, places], np.arange(start, len(lines)) + 1
     except ValueError:
         rows = dict(_rows(lines, start, separator, names, places))
         if not rows:
             raise BadInput("has a header and no rows") from None
+        filled = [
+            index for index, name in enumerate(wanted) if name in required or any(row[index] for row in rows.values())
+        ]
+        wanted, rows = [wanted[index] for index in filled], {n: [row[i] for i in filled] for n, row in rows.items()}
         values, numbers = _numbers(rows, wanted), np.array(list(rows))
     return Table(dict(zip(wanted, values.T, strict=True)), units, numbers)
 
@@ -108,15 +120,18 @@ def _header(lines: list[str], required: Sequence[str]) -> tuple[int, str, list[t
             if len(found) == len(required):
                 return index + 1, separator, header
             nearest = max(nearest, found, key=len)
-            if len(nearest) < 2 and len(cells) == len(required) and all(map(_is_number, cells)):
+            if len(nearest) < 2 and len(cells) == len(required) and _mostly_numbers(cells):
                 return index, separator, [(name, "") for name in required]
     missing = ", ".join(name for name in required if name not in nearest)
     cause = f"its header has no column {missing}" if len(nearest) > 1 else "has no header"
     raise BadInput(f"{cause}; it needs the columns {','.join(required)}")
 
 
-def _is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cell))
+def _mostly_numbers(cells: list[str]) -> bool:
+    """Whether a line is a row of data, perhaps with a bad value in it, and not a title."""
+    return sum(bool(re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cell)) for cell in cells) > 0.7 * len(
+        cells
+    )
 
 
 def _plain(lines: list[str], separator: str, width: int) -> Floats:
@@ -135,7 +150,7 @@ def _rows(
     """The wanted cells of each line that holds data."""
     for number, line in enumerate(lines[start:], start + 1):
         cells = _cells(line.strip("\x1a"), separator)
-        if not any(cells) or cells[0].startswith("#") or line == lines[start - 1] != lines[start]:
+        if not any(cells) or _REMARK.match(line) or line == lines[start - 1] != lines[start]:
             continue
         if any(cells[len(names) :]):
             raise BadInput(f"line {number} has {len(cells)} cells under a header of {len(names)}")
@@ -144,8 +159,13 @@ def _rows(
         yield number, [cells[place] for place in places]
 
 
+def _tidied(cell: str) -> str:
+    plain = unicodedata.normalize("NFKC", cell).translate(_TIDY)
+    return f"-{negative[1] or negative[2]}" if (negative := _ACCOUNTING.fullmatch(plain)) else plain
+
+
 def _numbers(rows: dict[int, list[str]], names: list[str]) -> Floats:
-    cells = [cell.translate(_TIDY) for row in rows.values() for cell in row]
+    cells = [_tidied(cell) for row in rows.values() for cell in row]
 
     def place(index: int) -> str:
         number = list(rows)[index // len(names)]
@@ -177,10 +197,10 @@ def number_rows(text: str) -> Floats:
     """A table whose columns are known by position. Lines above it that do not start with a number are passed over."""
     rows: dict[int, list[str]] = {}
     for number, line in enumerate(text.splitlines(), 1):
-        content = line.partition("#")[0].strip().replace('"', "")
+        content = "" if _REMARK.match(line) else line.partition(" #")[0].strip().replace('"', "")
         spaced = ";" in content or not re.search(r"\.\d*,|,\s|^[^\s]*$", content)
         cells = content.replace(";" if spaced else ",", " ").split()
-        if cells and (rows or all(map(_is_number, cells[:3]))):
+        if cells and (rows or _mostly_numbers(cells)):
             rows[number] = cells
     if not rows:
         raise BadInput("has no rows of numbers")

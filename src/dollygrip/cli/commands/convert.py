@@ -47,14 +47,9 @@ def convert(
     )
     poses = recording.track
     outputs.check([*recording.files, *(scene.files if scene else ())])
-    say(
-        f"{track}: {recording.format}, {len(poses):,} poses in {len(poses.cuts) + 1} shots, {described(recording.axes)}"
-    )
+    say(f"{track}: {recording.format}, {len(poses):,} poses, cuts: {len(poses.cuts)}, {described(recording.axes)}")
     for text in (*recording.notes, *(f"a new shot starts after {reason}" for reason in poses.cut_reasons.values())):
         note(text, track)
-    if lens.pixels:
-        poses.aspect = lens.lens().aspect
-    if lens.fov or lens.lens_mm:
-        poses.fov_y_deg[:] = lens.lens(poses.aspect).fov_y_deg
+    lens.impose(poses)
     scene = scene or Scene([], axes=recording.axes, stated_axes=recording.axes)
     outputs.write(poses, scene, size=lens.pixels or recording.size)

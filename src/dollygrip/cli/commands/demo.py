@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dollygrip.cli.filming import FilmOptions
+from dollygrip.cli.filming import FilmOptions, film_and_write
 from dollygrip.cli.options import CameraOptions, Seed, roadmap_of
 from dollygrip.cli.outputs import OutputOptions
 from dollygrip.model.errors import BadInput, suggestion
@@ -26,8 +26,10 @@ def demo(
     if name not in DEMOS:
         raise BadInput(f'there is no demo "{name}"; {suggestion(name, DEMOS)}')
     outputs.output = outputs.output or [CLIP]
-    outputs.check(others=[filming.overview])
+    outputs.check(filming.files, [filming.overview], camera.pixels)
     from dollygrip.stories.demo import demo_level, demo_run
 
     scene, motions = demo_level(), {"runner": demo_run(seconds, seed)}
-    filming.run(scene, roadmap_of(scene, camera.radius(motions)), motions, camera, outputs)
+    wishes = filming.wishes(scene.axes)
+    roadmap = roadmap_of(scene, camera.radius(motions))
+    film_and_write(scene, roadmap, motions, wishes, camera, outputs, filming.overview)

@@ -1,6 +1,6 @@
 """`dollygrip film`"""
 
-from dollygrip.cli.filming import FilmOptions
+from dollygrip.cli.filming import FilmOptions, film_and_write
 from dollygrip.cli.options import CameraOptions, LevelOptions
 from dollygrip.cli.outputs import OutputOptions
 from dollygrip.cli.subjects import SubjectOptions, check_footing
@@ -14,7 +14,8 @@ def film(
     if not subjects.subject:
         raise BadInput('say what to film with --subject: a t,x,y,z table, or a node that "dollygrip info" lists')
     scene, motions = subjects.load(level)
-    outputs.check([*scene.files, *subjects.files], [filming.overview])
+    outputs.check([*scene.files, *subjects.files, *filming.files], [filming.overview], camera.pixels)
+    wishes = filming.wishes(scene.axes)
     roadmap = level.roadmap(scene, camera.radius(motions))
     check_footing(scene, motions)
-    filming.run(scene, roadmap, motions, camera, outputs)
+    film_and_write(scene, roadmap, motions, wishes, camera, outputs, filming.overview)

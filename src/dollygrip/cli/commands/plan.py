@@ -7,6 +7,7 @@ from typer import Option
 from dollygrip.cli.console import say
 from dollygrip.cli.options import CameraOptions, Fps, LevelOptions, point
 from dollygrip.cli.outputs import OutputOptions, Overview, check_overview
+from dollygrip.cli.subjects import SubjectOptions
 from dollygrip.model.errors import BadInput, NoRoute
 
 
@@ -14,6 +15,7 @@ def plan(
     start: Annotated[str, Option("--from", metavar="X,Y,Z", help="Where the camera starts.")],
     end: Annotated[str, Option("--to", metavar="X,Y,Z", help="Where it ends.")],
     level: LevelOptions,
+    subjects: SubjectOptions,
     camera: CameraOptions,
     outputs: OutputOptions,
     focus: Annotated[list[str] | None, Option(metavar="X,Y,Z", help="A point to keep in view; may repeat.")] = None,
@@ -22,27 +24,37 @@ def plan(
     fps: Fps = 60.0,
     overview: Overview = None,
 ) -> None:
-    """Move the camera between two points, keeping a focus in view."""
+    """Move the camera between two points, keeping any focus or subject in view."""
     import dollygrip as dg
 
     check_overview(overview)
-    scene = level.load()
-    outputs.check(scene.files, [overview])
+    scene, motions = subjects.load(level)
+    outputs.check([*scene.files, *subjects.files], [overview], camera.pixels)
     ends = point("--from", start, scene.axes), point("--to", end, scene.axes)
-    foci = [point("--focus", each, scene.axes) for each in focus or ()]
+    points = [point("--focus", each, scene.axes) for each in focus or ()]
+    foci = [*points, *motions.values()]
     waypoints = [point("--via", each, scene.axes) for each in via or ()]
-    roadmap = level.roadmap(scene, camera.radius())
+    roadmap = level.roadmap(scene, camera.radius(motions))
     try:
         route = dg.plan(roadmap, *ends, focus=foci or None, waypoints=waypoints)
         track = route.track(fps=fps, lens=camera.lens(), seconds=seconds)
     except NoRoute as error:
         raise BadInput(f"{level.path}: {error.describe(scene.axes.to_file)}") from error
     seen = f", focus in view for {route.seen().mean():.0%} of it" if foci else ""
-    say(f"route: {route.length:.1f} m in {track.times[-1]:.1f} s{seen}")
-    outputs.write(track, scene, size=camera.pixels)
+    say(f"route: {route.length:.1f} m in {track.times[-1] - track.times[0]:.1f} s{seen}")
+    outputs.write(track, scene, motions, camera.pixels)
     if overview:
         from dollygrip.render.overview import save_overview
 
+        walks = {name: motion.positions for name, motion in motions.items()}
         shortest = dg.plan(roadmap, *ends, waypoints=waypoints).points if foci else None
-        save_overview(overview, scene, route.points, route.seen() if foci else None, shortest=shortest, foci=foci)
+        save_overview(
+            overview,
+            scene,
+            route.points,
+            route.seen() if foci else None,
+            shortest=shortest,
+            foci=points,
+            subjects=walks,
+        )
         say(f"wrote {overview}")

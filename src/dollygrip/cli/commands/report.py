@@ -54,10 +54,7 @@ def report(
         for text in recording.notes:
             note(text, track)
         take = recording.track
-        if camera.pixels:
-            take.aspect = camera.lens().aspect
-        if camera.fov or camera.lens_mm:
-            take.fov_y_deg[:] = camera.lens(take.aspect).fov_y_deg
+        camera.impose(take)
         for name, motion in motions.items():
             if len(motion.times) > 1 and (motion.times[-1] < take.times[0] or take.times[-1] < motion.times[0]):
                 span = f"runs from {take.times[0]:.12g} s to {take.times[-1]:.12g} s"

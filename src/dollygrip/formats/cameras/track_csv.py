@@ -23,7 +23,7 @@ def write_csv(path: Path, take: Take) -> None:
 
 def read_csv(text: str) -> Raw:
     table = read_table(text, POSE_COLUMNS, (*LENS_COLUMNS, "shot"))
-    if stated := [name for name in table.columns if name != "t" and table.units.get(name, "deg") != "deg"]:
+    if stated := [name for name in table.columns if name != "t" and table.units.get(name) not in (None, "", "deg")]:
         raise BadInput(f"column {stated[0]} has a unit of its own; give it as scale= in the first line, or as --scale")
     times = table.columns["t"] * (table.unit("t", SECONDS_PER) or 1.0)
     rows = rising_rows(times, table.stacked(POSE_COLUMNS), table.lines)
