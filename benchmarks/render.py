@@ -44,11 +44,12 @@ def speeds():
     for case in cases(sys.argv[1:]):
         walk = case.walks()[0]
         times = np.linspace(walk.times[0], walk.times[-1], FRAMES)
+        plain_s = drawn(case.scene, walk, times)[1]
         yield {
             "case": case.name,
             "triangles": f"{len(case.scene.world.faces):,}",
-            "plain, frames/s": FRAMES / drawn(case.scene, walk, times)[1],
-            "shallow focus, frames/s": FRAMES / 2 / drawn(case.scene, walk, times[::2], shallow=True)[1],
+            "plain, frames/s": FRAMES / plain_s,
+            "shallow focus, frames/s": FRAMES / 3 / drawn(case.scene, walk, times[::3], shallow=True)[1],
         }
 
 

@@ -35,7 +35,7 @@ Samples = NDArray[np.void]
 class Film(NamedTuple):
     """What the middle of each pixel shows."""
 
-    colours: NDArray[np.float32]
+    colours: NDArray[Any]
     depths: NDArray[np.float32]
     parts: NDArray[np.int32]
     looks: NDArray[np.int32]

@@ -35,7 +35,7 @@ def blur_radii(lens: Lens, depths: NDArray[np.float32]) -> NDArray[np.float32]:
     focal_length = lens.focal_length_mm / 1000
     aperture, beyond = focal_length / lens.f_stop, max(lens.focus_distance - focal_length, 1e-6)
     at_infinity = aperture / beyond * len(depths) / (4 * lens.half_height)
-    return at_infinity * (1 - lens.focus_distance / depths)
+    return np.float32(at_infinity) * (1 - np.float32(lens.focus_distance) / depths)
 
 
 def focused(lens: Lens, colours: NDArray[np.float32], depths: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -1,7 +1,7 @@
 """A camera's path from above, on a plan of the level that is cut away at the path's own height."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -133,7 +133,7 @@ def _plan(scene: Scene, area: _Map, path: Floats) -> Image.Image:
 
 
 def _draw_path(
-    pen: ImageDraw.ImageDraw, area: _Map, points: Floats, seen: Floats | None, shots: list[Ints], what: str
+    pen: ImageDraw.ImageDraw, area: _Map, points: Floats, seen: Floats | None, shots: Sequence[Ints], what: str
 ) -> dict[str, _Colour]:
     """Gives the legend of the colours that it used."""
     names = (f"{what} hidden", "some seen", f"{what} seen" if seen is not None else "camera")

@@ -47,7 +47,7 @@ class Paints(NamedTuple):
     mesh_of_face: Ints
     faces: Ints
     uvs: NDArray[np.float32]
-    colours: NDArray[np.float32]
+    colours: NDArray[Any]
     atlas: Atlas
     box_origin: Vec
     """Where the stage's origin is within one repeat of a texture that is laid along the axes."""
@@ -127,7 +127,7 @@ def paint_at(paints: Paints, solids: Solids, rays: Any, lane: int, surface: Surf
     mesh = int(np.int64(paints.mesh_of_face[face]))
     paint, normal = paints.meshes[mesh], vector(rays, NORMAL, lane)
     colour = _by_slope(surface.normal) if paint.by_slope else vec(paint.colour)
-    a, b, c = row(paints.faces, face)
+    a, b, c = paints.faces[face, 0], paints.faces[face, 1], paints.faces[face, 2]
     to_b, to_c = number(rays, U, lane), number(rays, V, lane)
     if paint.has_colours:
         blend = scaled(row(paints.colours, a), 1.0 - to_b - to_c)

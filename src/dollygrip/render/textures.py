@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +69,7 @@ def sample(atlas: Atlas, texture: int, u: float, v: float, footprint: float) -> 
     halvings = atlas.halvings[np.uint64(texture)]
     texels_across = clamp(footprint * (1 << halvings), 1.0, 1 << halvings)
     # The bits of a float, read as a whole number, are its logarithm, straight between powers of two.
-    logarithm = (np.float64(texels_across).view(np.int64) >> 44) - (1023 << 8)
+    logarithm: Any = (np.float64(texels_across).view(np.int64) >> 44) - (1023 << 8)
     # Copies are blended only midway between their sizes, which saves half of the look-ups.
     logarithm = (logarithm & ~255) + min(max(2 * (logarithm & 255) - 64, 0), 256)
     level, share = logarithm >> 8, logarithm & 255
