@@ -11,9 +11,11 @@ import numpy as np
 from dollygrip.directing.editing.cues import Cue
 from dollygrip.directing.editing.mounts import Footage, Mount, footage_of, guides_of
 from dollygrip.directing.editing.rating import COLUMNS, LOST, Optics, Stretch, rate, sound_beats
-from dollygrip.directing.editing.setups import SetUp, set_ups
+from dollygrip.directing.editing.situations import constraints_in, setups_for
+from dollygrip.directing.setups import Setup
 from dollygrip.framing.body import CHEST
 from dollygrip.framing.composition import Size
+from dollygrip.framing.constraints import Include
 from dollygrip.framing.outcome import Framing, NoShot
 from dollygrip.framing.sizes import SIZES
 from dollygrip.framing.solver import frame, views
@@ -91,12 +93,12 @@ class Studio:
         """The usual set-ups, framed at the start of the beat `key` and run for up to `reach` beats either way."""
         beats, now = self.beats[max(key - reach, 0) : key + reach], int(self.edges[key])
         stretch, then = self._stretch(beats), min(now + 1, len(self.times) - 1)
-        speeds = np.linalg.norm(self.guides.dolly[then] - self.guides.dolly[then - (then > 0)], axis=1) * self.fps
+        velocities = (self.guides.dolly[then] - self.guides.dolly[max(then - 1, 0)]) * self.fps
         subjects = {name: motion.subject(now) for name, motion in self.motions.items()}
-        for set_up in set_ups(subjects, dict(zip(self.names, speeds.tolist(), strict=True))):
+        for setup in setups_for(subjects, dict(zip(self.names, velocities, strict=True))):
             with contextlib.suppress(NoShot):
-                camera = self._framing(set_up, now, lens, zoom).camera
-                yield from self._mounted(set_up, camera, key, beats, stretch)
+                camera = self._framing(setup, now, lens, zoom).camera
+                yield from self._mounted(setup, camera, key, beats, stretch)
 
     def requested(self, cue: Cue, spare: int, lens: Lens, zoom: bool) -> list[Angle]:
         """The ways to take a shot that was asked for. Each runs all through it, and up to `spare` beats beyond."""
@@ -104,16 +106,16 @@ class Studio:
         if first == stop:
             raise BadInput(f"{cue} asks for a shot, but holds no frame")
         beats = self.beats[max(first - spare, 0) : stop + spare]
-        set_up = SetUp(cue.label or _described(cue), tuple(cue.subjects), list(cue.constraints))
+        setup = Setup(cue.label or _described(cue), [*cue.constraints, *map(Include, _unplaced(cue))])
         stretch, found, causes = self._stretch(beats), list[Angle](), []
         for key in sorted({round(each) for each in np.linspace(first, stop - 1, MOMENTS_OF_A_CUE)}):
             try:
-                framing = self._framing(set_up, int(self.edges[key]), lens, zoom)
+                framing = self._framing(setup, int(self.edges[key]), lens, zoom)
             except NoShot as refusal:
                 causes.append(str(refusal))
                 continue
             for shot in views(framing, VIEWS_OF_A_CUE):
-                found += self._mounted(set_up, shot.camera, key, beats, stretch)
+                found += self._mounted(setup, shot.camera, key, beats, stretch)
         whole = [each for each in found if each.beats.start <= first and stop <= each.beats.stop]
         lost = [each.ratings[first - each.beats.start : stop - each.beats.start, LOST].mean() for each in whole]
         if min(lost, default=1.0) > MOST_LOST:
@@ -121,15 +123,15 @@ class Studio:
             raise BadInput(f"{cue} cannot be shot: {cause if found or not causes else causes[0]}")
         return [replace(each, cue=cue) for each in whole]
 
-    def _framing(self, set_up: SetUp, now: int, lens: Lens, zoom: bool) -> Framing:
+    def _framing(self, setup: Setup, now: int, lens: Lens, zoom: bool) -> Framing:
         world, radius = self.roadmap.world.snapshot(), self.roadmap.camera_radius
         world.seek(self.times[now])
         subjects = {name: motion.subject(now) for name, motion in self.motions.items()}
-        return frame(world, subjects, set_up.constraints, lens=lens, zoom=zoom, camera_radius=radius, split=False)
+        return frame(world, subjects, constraints_in(setup), lens=lens, zoom=zoom, camera_radius=radius, split=False)
 
-    def _mounted(self, set_up: SetUp, camera: Camera, key: int, beats: range, stretch: Stretch) -> Iterator[Angle]:
-        own, frames = self._own(set_up.subjects), self._frames(beats)
-        tight = any(isinstance(each, Size) and SIZES[each.size].bottom > CHEST for each in set_up.constraints)
+    def _mounted(self, setup: Setup, camera: Camera, key: int, beats: range, stretch: Stretch) -> Iterator[Angle]:
+        own, frames = self._own(setup.subjects), self._frames(beats)
+        tight = any(isinstance(each, Size) and SIZES[each.size].bottom > CHEST for each in constraints_in(setup))
         moved = np.ptp(self.bodies[frames.start : frames.stop, own, :3], axis=0).max() / self.bodies[0, own[0], 3]
         pose = tuple(camera.position.tolist()), tuple(camera.rotation_xyzw.tolist())
         for travels in (False, True)[: 1 + bool(moved > TRAVELLING)]:
@@ -140,7 +142,7 @@ class Studio:
             rate(stretch, footage, own, _optics(camera.lens, tight), first, ratings)
             if (ratings[:, LOST] < 1.0).any():
                 ends = _ends(footage.positions, stretch.edges, range(first, stop))
-                yield Angle(set_up.label, own, camera.lens, beats[first:stop], ratings, ends, again, set_up.merit)
+                yield Angle(setup.name, own, camera.lens, beats[first:stop], ratings, ends, again, setup.preference)
 
     def _own(self, names: Iterable[str]) -> Ints:
         return np.array([self.names.index(name) for name in names])
@@ -161,6 +163,11 @@ def _optics(lens: Lens, heads_only: bool) -> Optics:
 
 def _ends(positions: Floats, edges: Ints, beats: range) -> Floats:
     return np.stack([positions[edges[beats.start : beats.stop]], positions[edges[1:][beats.start : beats.stop] - 1]], 1)
+
+
+def _unplaced(cue: Cue) -> list[str]:
+    """The subjects that a cue names, but says nothing more of."""
+    return [name for name in cue.subjects if all(each.subject != name for each in cue.constraints)]
 
 
 def _described(cue: Cue) -> str:

@@ -25,10 +25,12 @@ from dollygrip.planning.hindsight.take import Wish
 from dollygrip.roadmap.roadmap import Roadmap
 
 MOST_SUBJECTS = 16
-PACE_S, SLOWEST_PACE_S = 4.0, 60.0
 BEAT_S = 0.25
 
-FOLLOW_MERIT = 0.9
+REACH_PACES, LEAST_REACH_S, OVERLAPS = 1.25, 5.0, 3
+"""A framed shot runs this long either side of its moment, and new ones are framed so many times in that long."""
+
+FOLLOW_MERIT = 0.85
 """A follow shot never loses its subject, so there is always something to cut to. A framed shot is preferred."""
 
 LOST_COST = 30.0
@@ -61,8 +63,6 @@ def coverage(
     fps, lens, zoom, wishes, pace_s, cues = brief
     if len(motions) > MOST_SUBJECTS:
         raise BadInput(f'coverage is of at most {MOST_SUBJECTS} subjects, not {len(motions)}; use the style "follow"')
-    if not MIN_SHOT_S <= pace_s <= SLOWEST_PACE_S:
-        raise BadInput(f"the pace must be from {MIN_SHOT_S:g} to {SLOWEST_PACE_S:g} seconds a shot, not {pace_s}")
     tell, follows = progress or (lambda share: None), {}
     for done, name in enumerate(motions):
         told = functools.partial(lambda done, share: tell((done + share) / len(motions) / 2), done)
@@ -73,8 +73,8 @@ def coverage(
     angles = [angle for cue in requests for angle in studio.requested(cue, spare, lens, zoom)]
     for name, track in follows.items():
         angles += studio.of_track(track, name, f"following {name}", FOLLOW_MERIT)
-    reach = math.ceil(1.25 * max(pace_s, PACE_S) / BEAT_S)
-    for key in range(0, len(studio.beats), reach // 3):
+    reach = math.ceil(max(REACH_PACES * pace_s, LEAST_REACH_S) / BEAT_S)
+    for key in range(0, len(studio.beats), reach // OVERLAPS):
         angles += studio.framed_at(key, reach, lens, zoom)
         tell(0.5 + 0.45 * key / len(studio.beats))
 
@@ -98,6 +98,7 @@ class _Bench:
         self.studio, self.angles, self._sameness = studio, angles, SAMENESS_PER_PACE * pace_s
         self._half_heights = np.array([angle.lens.half_height for angle in angles])
         self._casts = np.array([np.sum(1 << angle.own) for angle in angles])
+        self._leads = np.array([np.resize(angle.own, 2) for angle in angles])
         self._ends = np.concatenate([angle.ends for angle in angles])
         # An angle's row of `_ends` for a beat is that beat plus its offset.
         self._offsets = np.cumsum([len(each.beats) for each in angles]) - [each.beats.stop for each in angles]
@@ -125,11 +126,14 @@ class _Bench:
     def joins(self, beat: int, before: Ints, after: Ints) -> Floats:
         costs, frame = np.full((len(before), len(after)), np.inf), self.studio.edges[beat]
         if self._asked[beat] is None or self._asked[beat] is not self._asked[beat - 1]:
-            old = Ends(self._ends[self._offsets[before] + beat - 1, 1], self._half_heights[before], self._casts[before])
-            new = Ends(self._ends[self._offsets[after] + beat, 0], self._half_heights[after], self._casts[after])
+            old, new = self._side(before, beat - 1, 1), self._side(after, beat, 0)
             span = slice(frame - 1, frame + 1)
             price_cuts(self.studio.bodies[span], self.studio.forwards[span], old, new, self._sameness, costs)
         return costs
+
+    def _side(self, cameras: Ints, beat: int, end: int) -> Ends:
+        eyes = self._ends[self._offsets[cameras] + beat, end]
+        return Ends(eyes, self._half_heights[cameras], self._casts[cameras], self._leads[cameras])
 
 
 def _interest(studio: Studio, cues: Sequence[Cue], pace_s: float) -> Floats:
