@@ -14,11 +14,12 @@ from dollygrip.directing.editing.rating import COLUMNS, LOST, Optics, Stretch, r
 from dollygrip.directing.editing.situations import constraints_in, setups_for
 from dollygrip.directing.setups import Setup
 from dollygrip.framing.body import CHEST
-from dollygrip.framing.composition import Size
+from dollygrip.framing.composition import OverShoulder, Size
 from dollygrip.framing.constraints import Include
 from dollygrip.framing.outcome import Framing, NoShot
 from dollygrip.framing.sizes import SIZES
 from dollygrip.framing.solver import frame, views
+from dollygrip.geometry.chance import uniform
 from dollygrip.model.arrays import Floats, Ints
 from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput
@@ -30,6 +31,8 @@ from dollygrip.roadmap.roadmap import Roadmap
 
 TRAVELLING = 0.5
 """A shot whose subjects move this many heights is tried on a dolly as well as on a tripod."""
+
+WHIM = 0.12
 
 MOMENTS_OF_A_CUE, VIEWS_OF_A_CUE = 5, 3
 
@@ -44,6 +47,7 @@ class Angle:
     """One camera, running without a cut for some beats."""
 
     label: str
+    """Empty if the picture is to say what it is, since a moving subject does not stay as it was framed."""
     own: Ints
     """Whom it is of."""
     lens: Lens
@@ -86,7 +90,7 @@ class Studio:
             for start in range(0, len(beats), BEATS_AT_ONCE):
                 part = beats[start : start + BEATS_AT_ONCE]
                 rows = ratings[start : start + BEATS_AT_ONCE]
-                rate(self._stretch(part), footage(self._frames(part)), own, _optics(lens, False), 0, rows)
+                rate(self._stretch(part), footage(self._frames(part)), own, _optics(lens, 0.0, False), 0, rows)
             yield Angle(label, own, lens, beats, ratings, _ends(track.positions, self.edges, beats), footage, merit)
 
     def framed_at(self, key: int, reach: int, lens: Lens, zoom: bool) -> Iterator[Angle]:
@@ -95,10 +99,13 @@ class Studio:
         stretch, then = self._stretch(beats), min(now + 1, len(self.times) - 1)
         velocities = (self.guides.dolly[then] - self.guides.dolly[max(then - 1, 0)]) * self.fps
         subjects = {name: motion.subject(now) for name, motion in self.motions.items()}
-        for setup in setups_for(subjects, dict(zip(self.names, velocities, strict=True))):
+        for index, setup in enumerate(setups_for(subjects, dict(zip(self.names, velocities, strict=True)))):
             with contextlib.suppress(NoShot):
                 camera = self._framing(setup, now, lens, zoom).camera
-                yield from self._mounted(setup, camera, key, beats, stretch)
+                # Without a little chance, a scene in which nothing moves would go round the same two shots.
+                whim = 1.0 - WHIM * uniform(key, index)
+                varied = replace(setup, name=_over_shoulder(setup), preference=whim * setup.preference)
+                yield from self._mounted(varied, camera, key, beats, stretch)
 
     def requested(self, cue: Cue, spare: int, lens: Lens, zoom: bool) -> list[Angle]:
         """The ways to take a shot that was asked for. Each runs all through it, and up to `spare` beats beyond."""
@@ -106,7 +113,8 @@ class Studio:
         if first == stop:
             raise BadInput(f"{cue} asks for a shot, but holds no frame")
         beats = self.beats[max(first - spare, 0) : stop + spare]
-        setup = Setup(cue.label or _described(cue), [*cue.constraints, *map(Include, _unplaced(cue))])
+        setup = Setup(cue.label, [*cue.constraints, *map(Include, _unplaced(cue))])
+        setup = replace(setup, name=cue.label or _over_shoulder(setup))
         stretch, found, causes = self._stretch(beats), list[Angle](), []
         for key in sorted({round(each) for each in np.linspace(first, stop - 1, MOMENTS_OF_A_CUE)}):
             try:
@@ -133,13 +141,14 @@ class Studio:
         own, frames = self._own(setup.subjects), self._frames(beats)
         tight = any(isinstance(each, Size) and SIZES[each.size].bottom > CHEST for each in constraints_in(setup))
         moved = np.ptp(self.bodies[frames.start : frames.stop, own, :3], axis=0).max() / self.bodies[0, own[0], 3]
+        framed_from = float(np.linalg.norm(self.guides.pan[self.edges[key], own] - camera.position, axis=1).mean())
         pose = tuple(camera.position.tolist()), tuple(camera.rotation_xyzw.tolist())
         for travels in (False, True)[: 1 + bool(moved > TRAVELLING)]:
             again = functools.partial(footage_of, Mount(int(self.edges[key]), *pose, travels), self.guides, own)
             footage = again(frames)
             first, stop = sound_beats(stretch, footage, own, key - beats.start)
             ratings = np.empty((stop - first, COLUMNS))
-            rate(stretch, footage, own, _optics(camera.lens, tight), first, ratings)
+            rate(stretch, footage, own, _optics(camera.lens, framed_from, tight), first, ratings)
             if (ratings[:, LOST] < 1.0).any():
                 ends = _ends(footage.positions, stretch.edges, range(first, stop))
                 yield Angle(setup.name, own, camera.lens, beats[first:stop], ratings, ends, again, setup.preference)
@@ -157,8 +166,8 @@ class Studio:
         return Stretch(edges - edges[0], solids, self.bodies[span], self.forwards[span], float(self.fps), radius)
 
 
-def _optics(lens: Lens, heads_only: bool) -> Optics:
-    return Optics(lens.half_height * lens.aspect, lens.half_height, heads_only)
+def _optics(lens: Lens, framed_from: float, heads_only: bool) -> Optics:
+    return Optics(lens.half_height * lens.aspect, lens.half_height, framed_from, heads_only)
 
 
 def _ends(positions: Floats, edges: Ints, beats: range) -> Floats:
@@ -170,5 +179,5 @@ def _unplaced(cue: Cue) -> list[str]:
     return [name for name in cue.subjects if all(each.subject != name for each in cue.constraints)]
 
 
-def _described(cue: Cue) -> str:
-    return str(next((each for each in cue.constraints if isinstance(each, Size)), cue.constraints[0]))
+def _over_shoulder(setup: Setup) -> str:
+    return next((str(each) for each in constraints_in(setup) if isinstance(each, OverShoulder)), "")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dollygrip.directing.editing.angles import Angle, Studio
+from dollygrip.directing.editing.assembly import assembled
 from dollygrip.directing.editing.continuity import Ends, price_cuts
 from dollygrip.directing.editing.cues import Cue
 from dollygrip.directing.editing.cutting import BROKEN, Pacing, Reel, best_edit
@@ -20,7 +21,7 @@ from dollygrip.model.errors import BadInput
 from dollygrip.model.lens import Lens
 from dollygrip.model.motion import Motion
 from dollygrip.model.track import Track
-from dollygrip.planning.hindsight.shoot import chests, shoot
+from dollygrip.planning.hindsight.shoot import shoot
 from dollygrip.planning.hindsight.take import Wish
 from dollygrip.roadmap.roadmap import Roadmap
 
@@ -33,7 +34,7 @@ REACH_PACES, LEAST_REACH_S, OVERLAPS = 1.25, 5.0, 3
 FOLLOW_MERIT = 0.85
 """A follow shot never loses its subject, so there is always something to cut to. A framed shot is preferred."""
 
-LOST_COST = 30.0
+LOST_COST = 60.0
 """For each second with a subject out of view. A second of the poorest shot that shows them costs 1."""
 
 SAMENESS_PER_PACE = 0.2
@@ -43,8 +44,9 @@ IN_TURN, UNNAMED = 2.0, 0.02
 """How much a subject matters, beside 1: while its turn lasts, and while a cue names others."""
 
 TURN_PACES = 1.5
-OPENING_BONUS = 0.3
-"""For each second at the start of the take in which one shot shows everyone who matters."""
+
+OPENING_BONUS = 2.5
+"""For each second at the start of the take that a shot is of several who matter: it shows where they stand."""
 
 
 class Brief(NamedTuple):
@@ -81,7 +83,11 @@ def coverage(
     bench = _Bench(studio, angles, cues, pace_s)
     shots = best_edit(bench.reel, bench.joins, Pacing(pace_s, MIN_SHOT_S, BEAT_S))
     tell(1.0)
-    return _assembled(bench, shots, lens)
+    forced = [
+        bool(bench.joins(beat, np.array([old]), np.array([new]))[0, 0] >= BROKEN)
+        for (_, old), (beat, new) in itertools.pairwise(shots)
+    ]
+    return assembled(studio, [(beat, angles[camera]) for beat, camera in shots], forced, lens)
 
 
 def _edges(times: Floats, fps: float, follows: Sequence[Track], cues: Sequence[Cue]) -> Ints:
@@ -115,7 +121,8 @@ class _Bench:
             span = slice(angle.beats.start, angle.beats.stop)
             # The cosine between who matters and whom it shows: both leaving out and taking in too many lower it.
             apt = interest[span, angle.own].sum(axis=1) / math.sqrt(len(angle.own))
-            worth = angle.merit * angle.ratings[:, QUALITY] * (apt + opening[span] * (len(angle.own) > 1))
+            apt += opening[span] * interest[span, angle.own].min(axis=1) * (len(angle.own) > 1)
+            worth = angle.merit * angle.ratings[:, QUALITY] * apt
             cost = seconds[span] * (1.0 - worth + LOST_COST * angle.ratings[:, LOST])
             costs.append(np.where([asked in (None, angle.cue) for asked in self._asked[span]], cost, np.inf))
         beats = np.concatenate([angle.beats for angle in angles])
@@ -147,33 +154,3 @@ def _interest(studio: Studio, cues: Sequence[Cue], pace_s: float) -> Floats:
     turn = elapsed // (TURN_PACES * pace_s) % named.sum(axis=1)
     interest = np.where(named, np.where(named.cumsum(axis=1) == turn[:, None] + 1, IN_TURN, 1.0), UNNAMED)
     return interest / np.linalg.norm(interest, axis=1, keepdims=True)
-
-
-def _assembled(bench: _Bench, shots: list[tuple[int, int]], lens: Lens) -> Track:
-    studio, angles = bench.studio, [bench.angles[camera] for _, camera in shots]
-    edges = [*(int(studio.edges[beat]) for beat, _ in shots), len(studio.times)]
-    spans, lengths = list(itertools.starmap(range, itertools.pairwise(edges))), np.diff(edges)
-    footage = [angle.footage(frames) for angle, frames in zip(angles, spans, strict=True)]
-    depths = [
-        np.linalg.norm(chests(studio.bodies[frames][:, angle.own]) - reel.positions[:, None], axis=2).mean(axis=1)
-        for angle, frames, reel in zip(angles, spans, footage, strict=True)
-    ]
-    reasons = {}
-    for (_, old), (beat, new) in itertools.pairwise(shots):
-        forced = bench.joins(beat, np.array([old]), np.array([new]))[0, 0] >= BROKEN
-        excuse = ", against the editing rules, which no edit could keep here" if forced else ""
-        reasons[int(studio.edges[beat])] = f"cut to: {bench.angles[new].label}{excuse}"
-    return Track(
-        studio.times,
-        np.concatenate([reel.positions for reel in footage]),
-        np.concatenate([reel.rotations_xyzw for reel in footage]),
-        fov_y_deg=np.repeat([angle.lens.fov_y_deg for angle in angles], lengths),
-        focus_distance=np.concatenate(depths),
-        f_stop=lens.f_stop,
-        shots=np.repeat(np.arange(len(shots)), lengths),
-        aspect=lens.aspect,
-        near=min(angle.lens.fitted(studio.roadmap.camera_radius).near for angle in angles),
-        cut_reasons=reasons,
-        shot_subjects={shot: tuple(studio.names[each] for each in angle.own) for shot, angle in enumerate(angles)},
-        shot_labels={shot: angle.label for shot, angle in enumerate(angles)},
-    )

@@ -19,7 +19,7 @@ from dollygrip.model.subject import HUMAN_HEIGHT
 QUALITY, LOST, COLUMNS = 0, 1, 2
 """Columns of a rating: the mean quality, and the share of the beat on which a subject is out of view."""
 
-LOOKS_PER_S = 20.0
+LOOKS_PER_S = 30.0
 """How often quality is judged. Contacts and jolts are looked for on every frame."""
 
 FROM_BEHIND = 0.7
@@ -27,6 +27,9 @@ FROM_BEHIND = 0.7
 
 HASTY_PAN = 0.6
 """A pan of this many picture widths a second halves the quality."""
+
+DRIFT = math.log(3.0)
+"""A subject that comes this many times nearer than it was framed, or goes as much further, halves the quality."""
 
 CAUTION = 0.8
 """The share of a jolt that footage may reach."""
@@ -46,6 +49,8 @@ class Stretch(NamedTuple):
 class Optics(NamedTuple):
     half_width: float
     half_height: float
+    framed_from: float
+    """The distance that it was framed at; 0 if it was not framed at one moment."""
     heads_only: bool
     """For a shot so close that no more of its subjects can show."""
 
@@ -79,13 +84,16 @@ def _quality(stretch: Stretch, footage: Footage, own: Ints, optics: Optics, fram
     eye, solids, bodies = row(footage.positions, frame), stretch.solids[frame], stretch.bodies[frame]
     view = View(eye, quat(footage.rotations_xyzw[frame]), optics.half_width, optics.half_height)
     quality, facing = 1.0 if optics.heads_only else shot_quality(solids, bodies, own, view), 0.0
+    reach = 0.0
     for subject in own:
         head = body_point(bodies, subject, HEAD)
         if optics.heads_only and (not in_frame(view, head) or hidden_from(solids, bodies, subject, eye, head)):
             return 0.0
         facing += (1.0 + dot(unit(flat(sub(eye, head))), row(stretch.forwards[frame], subject))) / 2 / len(own)
+        reach += distance(eye, head) / len(own)
+    drift = math.log(reach / optics.framed_from) / DRIFT if optics.framed_from else 0.0
     pan = norm(_spin(footage, frame)) * stretch.fps / (2.0 * math.atan(optics.half_width)) / HASTY_PAN
-    return quality * (1.0 - (1.0 - FROM_BEHIND) * (1.0 - facing) ** 2) / (1.0 + pan * pan)
+    return quality * (1.0 - (1.0 - FROM_BEHIND) * (1.0 - facing) ** 2) / (1.0 + pan * pan + drift * drift)
 
 
 @kernel

@@ -9,7 +9,6 @@ from dollygrip.directing.idioms import chase, dialogue, group
 from dollygrip.directing.setups import Setup
 from dollygrip.framing.composition import LeadRoom, Side, Size
 from dollygrip.framing.constraints import Constraint, Vantage
-from dollygrip.framing.outcome import in_words
 from dollygrip.model.arrays import Floats
 from dollygrip.model.subject import Subject
 
@@ -22,18 +21,21 @@ STROLL = 0.5
 ALONE = 0.9
 """The preference for a plain shot of one subject, beside those of an idiom."""
 
+ESTABLISHED = 0.7
+"""The preference for the two-shot of a dialogue, which opens it and then gives way to the faces."""
+
 STANDING_ANGLE_DEG, MOVING_ANGLE_DEG = 35.0, 55.0
 
 
 def setups_for(subjects: Mapping[str, Subject], velocities: Mapping[str, Floats]) -> Iterator[Setup]:
-    """Set-ups with constraints. Each comes from both sides of the line of interest, so the edit can keep to either."""
+    """Set-ups with constraints, from both sides of the line of interest, so that the edit can keep to either."""
     standing = {name: math.hypot(*velocities[name]) < STROLL * each.height for name, each in subjects.items()}
     parties = set()
     for name, each in subjects.items():
         size, angle = ("medium", STANDING_ANGLE_DEG) if standing[name] else ("full", MOVING_ANGLE_DEG)
         for bearing in (angle, -angle):
             wishes = [Size(name, size), Vantage(name, bearing), LeadRoom(name, 0.6)]
-            yield Setup(f"{size} shot of {name}", wishes, preference=ALONE)
+            yield Setup("single", wishes, preference=ALONE)
         near = sorted(
             (other for other in subjects if _apart(each, subjects[other]) < TOGETHER and other != name),
             key=lambda other: _apart(each, subjects[other]),
@@ -46,9 +48,10 @@ def setups_for(subjects: Mapping[str, Subject], velocities: Mapping[str, Floats]
         if party[2:]:
             yield from _either_side(group(*party), party)
         elif standing[first] and standing[second] and _apart(subjects[first], subjects[second]) < TALKING:
-            yield from _either_side(dialogue(first, second), party)
+            for setup in _either_side(dialogue(first, second), party):
+                yield replace(setup, preference=ESTABLISHED if setup.opens else 1.0)
         else:
-            yield from _either_side([replace(each, name="two-shot") for each in group(*party)], party)
+            yield from _either_side(group(*party), party)
             if not (standing[first] or standing[second]) and velocities[first] @ velocities[second] > 0:
                 leads = (subjects[second].position - subjects[first].position) @ velocities[first] > 0
                 yield from _framed(chase(first, second) if leads else chase(second, first))
@@ -59,9 +62,7 @@ def _apart(one: Subject, other: Subject) -> float:
 
 
 def _framed(setups: Sequence[Setup]) -> list[Setup]:
-    """Those that are framed rather than followed, named with their subjects."""
-    named = (replace(each, name=f"{each.name}: {in_words(each.subjects)}") for each in setups)
-    return [each for each in named if not isinstance(each.shot, str)]
+    return [each for each in setups if not isinstance(each.shot, str)]
 
 
 def _either_side(setups: Sequence[Setup], party: Sequence[str]) -> Iterator[Setup]:
