@@ -26,7 +26,7 @@ from dollygrip.rigs.rig import Rig, Subjects
 from dollygrip.rigs.wrapper import Wrapper
 from dollygrip.roadmap.roadmap import Roadmap
 
-CELLS = 400
+CELLS = 200
 """Tried for a solved shot: between the solver's quick look and its thorough one."""
 
 
@@ -79,8 +79,8 @@ class Crew(NamedTuple):
 
     def problem(self, setup: Setup, subjects: Subjects, rules: Table = NO_CUTS) -> Problem:
         assert not isinstance(setup.shot, Rig | str)
-        solids, radius = self.roadmap.world.solids, self.roadmap.camera_radius
-        return Problem(solids, subjects, setup.shot, self.lens, radius, zooms=self.zooms, cuts=rules)
+        world, radius = self.roadmap.world, self.roadmap.camera_radius
+        return Problem(world, subjects, setup.shot, self.lens, radius, zooms=self.zooms, cuts=rules)
 
     def _solved(self, setup: Setup, subjects: Subjects, rules: Table, cuts_well: bool = True) -> Take | None:
         problem = self.problem(setup, subjects, rules)

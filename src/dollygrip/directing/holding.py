@@ -67,7 +67,7 @@ class Hold(Rig):
     def _reframe(self, subjects: Subjects, pace: Vec) -> None:
         later, roadmap = self._paces.foreseen(subjects, AHEAD_S), self.roadmap
         stay = moved(self._eye, pace, AHEAD_S)
-        problem = Problem(roadmap.world.solids, later, self._constraints, self.lens, roadmap.camera_radius, stay=stay)
+        problem = Problem(roadmap.world, later, self._constraints, self.lens, roadmap.camera_radius, stay=stay)
         # Only seeing the subjects is held. An angle is a wish now, or one who turned round would fling the camera.
         held = sum(problem.basics.values())
         if problem.is_possible(held):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dollygrip.framing.regions import point_of
 from dollygrip.framing.terms import HELD, IGNORED, Band, Stage, Term
 from dollygrip.geometry.kernel import kernel
-from dollygrip.geometry.vectors import UP, ZERO, add, clamp, cross, distance, dot, flat, moved, sub, unit
+from dollygrip.geometry.vectors import UP, ZERO, add, clamp, cross, distance, dot, flat, moved, norm, sub, unit
 from dollygrip.model.arrays import Vec
 
 MOST_ROUNDS = 16
@@ -48,21 +48,22 @@ def zoom(stage: Stage, roles: bytes, eye: Vec) -> float:
 
 
 @kernel
-def aim(stage: Stage, roles: bytes, eye: Vec, half_height: float, settled: float) -> tuple[float, Vec]:
-    """The cost of the picture, or inf if a held mark cannot be met, and the direction of view.
+def aim(stage: Stage, roles: bytes, eye: Vec, half_height: float, settled: float) -> tuple[float, Vec, float]:
+    """The cost of the picture and the direction of view; or inf, and roughly how many metres the eye is from a fit.
 
     It stops once every held mark is met and the aim moves by less than `settled`.
     """
-    ahead, half_width = ZERO, half_height * stage.optics.aspect
+    ahead, half_width, nearest = ZERO, half_height * stage.optics.aspect, math.inf
     for mark in stage.marks:
         if roles[mark.owner] == HELD:
-            ahead = add(ahead, unit(sub(point_of(mark), eye)))
-    ahead, hopeless, found = unit(ahead), HOPELESS, (math.inf, ZERO)
+            offset = sub(point_of(mark), eye)
+            ahead, nearest = add(ahead, unit(offset)), min(nearest, norm(offset))
+    ahead, hopeless, found = unit(ahead), HOPELESS, (math.inf, ZERO, nearest)
     for _ in range(MOST_ROUNDS):
         right = unit(cross(ahead, UP))
         up = cross(right, ahead)
         pan = tilt = Turn(-math.inf, math.inf, -math.inf, math.inf, 0.0, 0.0)
-        cost, framed, sized = 0.0, True, True
+        cost, framed, missized = 0.0, True, 0.0
         for mark in stage.marks:
             role, offset = roles[mark.owner], sub(point_of(mark), eye)
             depth = dot(offset, ahead)
@@ -80,14 +81,19 @@ def aim(stage: Stage, roles: bytes, eye: Vec, half_height: float, settled: float
                     cost += mark.weight * (span / mark.best_span + mark.best_span / span - 2.0)
                 if role == HELD:
                     framed = framed and across[0] <= x <= across[3] and upwards[0] <= y <= upwards[3]
-                    sized = sized and mark.least_span <= span <= mark.most_span
+                    missized = max(missized, max(mark.least_span - span, span - mark.most_span))
         to_right, to_up = _chosen(pan, False), _chosen(tilt, True)
         step = abs(to_right) + abs(to_up)
-        if framed and sized:
-            found = cost, ahead
+        at_odds = max(pan.least - pan.most, tilt.least - tilt.most)
+        if framed and not missized:
+            found = cost, ahead, 0.0
             if step < settled:
                 break
-        if step < EXACT or max(pan.least - pan.most, tilt.least - tilt.most) > hopeless + step * hopeless / HOPELESS:
+        elif found[0] == math.inf:
+            found = math.inf, ahead, max(max(at_odds, EXACT) * nearest, missized / (2.0 * half_height))
+        if step < (EXACT if not framed else max(EXACT, missized * INSIDE)) or at_odds > hopeless * (
+            1.0 + step / HOPELESS
+        ):
             break
         ahead, hopeless = unit(moved(moved(ahead, right, to_right), up, to_up)), hopeless / 4
     return found

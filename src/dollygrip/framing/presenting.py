@@ -71,7 +71,7 @@ def overview(framing: Framing) -> Shot | None:
     """One shot of every subject, if the level allows it."""
     first, names = framing.problem, list(dict.fromkeys(name for shot in framing.shots for name in shot.subjects))
     wanted = overview_of(names)
-    problem = Problem(first.stage.solids, first.subjects, wanted, first.lens, first.camera_radius, effort=first.effort)
+    problem = Problem(first.world, first.subjects, wanted, first.lens, first.camera_radius, effort=first.effort)
     return shot_of(problem, problem.everything) if problem.is_possible(problem.everything, THOROUGH) else None
 
 

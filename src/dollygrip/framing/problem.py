@@ -6,18 +6,19 @@ A set of constraints is an integer with one byte for each, so that `to_bytes` gi
 import copy
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from typing import Any, cast
 
+import numba
 import numpy as np
 
 from dollygrip.framing.cast import Actor
 from dollygrip.framing.composition import Place, Relation, Size
 from dollygrip.framing.constraints import Constraint, Include, Unhidden
-from dollygrip.framing.search import search
+from dollygrip.framing.search import QUEUE_ROWS, search
 from dollygrip.framing.sizes import SIZES
 from dollygrip.framing.terms import NO_CUTS, NOWHERE, Optics, Stage, Table, Terms
 from dollygrip.geometry.rotations import looking_along
-from dollygrip.geometry.solids import Solids
+from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Vec
 from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput, suggestion
@@ -27,10 +28,10 @@ from dollygrip.model.subject import Subject
 MOST_CONSTRAINTS = 1000
 """With those that naming a subject implies. The search for few shots grows with the square of this."""
 
-THOROUGH, QUICK, SURVEY = 2000, 120, 32
+THOROUGH, QUICK, SURVEY = 500, 48, 12
 """Cells tried: for the request as a whole, for a part of it, and for a better part of a region that has a camera."""
 
-DESCENT_STEPS = 48
+DESCENT_STEPS = 24
 
 ZOOM_RANGE = (math.tan(math.radians(10.0) / 2), math.tan(math.radians(65.0) / 2))
 """Half heights of the lenses that a shot size may choose: about 115 mm to 16 mm."""
@@ -39,12 +40,19 @@ MARGIN = 1.02
 """The camera keeps this many of its radii from everything, so that a rig can take it over without being in contact."""
 
 
+def _search(*arguments: Any) -> tuple[float, Vec, Vec, float]:
+    """Compiles the search, and from then on is its machine code: checking a stage's types takes longer than most calls."""
+    global _search
+    _search = cast(Any, search).compile(tuple(map(numba.typeof, arguments)))
+    return _search(*arguments)
+
+
 class Problem:
     """`zooms` lets shot sizes change the field of view of `lens`. `effort` multiplies every budget."""
 
     def __init__(
         self,
-        solids: Solids,
+        world: World,
         subjects: Mapping[str, Subject],
         constraints: Iterable[Constraint],
         lens: Lens,
@@ -57,7 +65,8 @@ class Problem:
     ) -> None:
         self.cast = {name: Actor(index, subject) for index, (name, subject) in enumerate(subjects.items())}
         self.constraints = self._completed(list(constraints))
-        self.subjects, self.lens, self.camera_radius, self.effort = dict(subjects), lens, camera_radius, effort
+        self.world, self.subjects = world, dict(subjects)
+        self.lens, self.camera_radius, self.effort = lens, camera_radius, effort
         self.about: dict[str, int] = {}
         """For each subject, the constraints on it."""
         self.basics: dict[str, int] = {}
@@ -76,8 +85,8 @@ class Problem:
                 self.basics[name] = self.basics.get(name, 0) | member
         self.everything = sum(self.about.values())
         bodies = np.array([(each.x, each.y, each.z, each.height, each.radius) for each in self.cast.values()])
-        self.stage = Stage(solids, bodies, *terms.tables(), cuts, stay, optics, self._reach(optics))
-        self._queue = np.empty((2 * int(THOROUGH * effort) + 4, 3))
+        self.stage = Stage(world.solids, bodies, *terms.tables(), cuts, stay, optics, self._reach(optics))
+        self._queue = np.empty((QUEUE_ROWS, int(THOROUGH * effort) + 4))
         self._survey = SURVEY
         self._eyes: dict[int, Vec] = {}
         self._empty: list[int] = []
@@ -121,7 +130,7 @@ class Problem:
                 if held & empty == empty:
                     return False
         roles, start = (2 * held).to_bytes(len(self.constraints), "little"), self._eyes.get(like, self.stage.stay)
-        cost, eye, _, _ = search(self.stage, roles, start, self._queue, int(cells * self.effort), 0)
+        cost, eye, _, _ = _search(self.stage, roles, start, self._queue, int(cells * self.effort), 0)
         if cost == math.inf:
             self._empty.append(held)
             return False
@@ -135,14 +144,20 @@ class Problem:
         """
         roles = (held + (held | wished)).to_bytes(len(self.constraints), "little")
         cells, steps = int(self._survey * self.effort), math.ceil(DESCENT_STEPS * self.effort)
-        cost, eye, ahead, half_height = search(self.stage, roles, self._eyes[held], self._queue, cells, steps)
+        cost, eye, ahead, half_height = _search(self.stage, roles, self._eyes[held], self._queue, cells, steps)
         if cost == math.inf and wished:  # The wishes chose a zoom or an aim from which what is held is out of reach.
             return self.best_camera(held, 0, names)
         x, y, z = self.cast[names[0]].centre
         depth = (x - eye[0]) * ahead[0] + (y - eye[1]) * ahead[1] + (z - eye[2]) * ahead[2]
         lens = self.lens
         fov_y_deg = lens.fov_y_deg if half_height == lens.half_height else 2 * math.degrees(math.atan(half_height))
-        lens = replace(lens, fov_y_deg=fov_y_deg, focus_distance=max(depth, lens.near))
+        lens = Lens(
+            fov_y_deg=fov_y_deg,
+            aspect=lens.aspect,
+            near=lens.near,
+            focus_distance=max(depth, lens.near),
+            f_stop=lens.f_stop,
+        )
         return Camera(np.array(eye), np.array(looking_along(ahead)), lens.fitted(self.camera_radius), subjects=names)
 
     def cut_from(self, cuts: Table) -> None:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from dollygrip.framing.aiming import EXACT, aim, zoom
-from dollygrip.framing.body import CHEST, HEAD, HIPS, RADIUS, body_gap, hidden_from
+from dollygrip.framing.judging import judge
 from dollygrip.framing.regions import (
     Cell,
     cell_radius,
@@ -16,36 +16,33 @@ from dollygrip.framing.regions import (
     point_of,
     too_wide,
 )
-from dollygrip.framing.rules import crosses_line, is_jump_cut
-from dollygrip.framing.terms import HELD, IGNORED, NOWHERE, Stage
+from dollygrip.framing.terms import HELD, NOWHERE, Stage
 from dollygrip.framing.toric import Pair, level_at, screen_ray
-from dollygrip.geometry.clearance import clearance
+from dollygrip.geometry.heap import pop, push
 from dollygrip.geometry.kernel import kernel
-from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.rotations import angles_of
-from dollygrip.geometry.vectors import UP, ZERO, add, cross, distance, moved, row, set_row, sub, unit, vec
+from dollygrip.geometry.vectors import ZERO, distance, moved, sub
 from dollygrip.model.arrays import Floats, Vec
 
-SIGHT_SHARES = (0.0, (HEAD - CHEST) / (HEAD - HIPS), 1.0)
-"""Where a sight's points are, from the head down to its lowest. For a whole subject they are the key points."""
-
-FLANK_COST = 0.1
-"""For a wall's edge over one side of a subject whose middle shows."""
-
-FIRST_STEP, LAST_STEP = 0.24, 0.02
+FIRST_STEP, LAST_STEP = 0.24, 0.025
 """Of the descent, in radians and in log distance."""
 
-NEARLY_SETTLED = 0.02
-"""Radians of aim that make no difference when cameras are compared."""
-
-GOOD_ENOUGH = 0.01
-"""A cost at which no other part of the region is worth a look: about six degrees from one optimum."""
+GOOD_ENOUGH = 0.05
+"""A cost at which no other part of the region is worth a look: about 13 degrees from one optimum."""
 
 ARC_STEPS = 128
 """Cameras tried along the toric arc."""
 
 ROUNDING = 1e-9
 """Metres outside a region that still count as in it."""
+
+DOUBT = 0.05
+"""Added to a cell's shortfall, in its own radii, so that a near miss is not halved without end."""
+
+QUEUE_ROWS = 8
+_MIDDLE, _HALF, _KEYS, _ITEMS = 0, 3, 6, 7
+
+_ANY_COST = 1e300
 
 
 class Best(NamedTuple):
@@ -60,18 +57,16 @@ def search(
     """The cost, eye, direction of view and half height of a camera that meets every held constraint.
 
     The cost is inf if none was found. It tries `start`, unless that is NOWHERE, and up to `cells` cells, for which
-    `queue` has two rows each and four to spare. With no `steps` of descent, any such camera will do.
+    `queue` has a column each and two to spare. With no `steps` of descent, any such camera will do.
     """
     choosy = steps > 0
-    origin, whole, ideal = first_cell(stage, roles)
-    best = _along_arc(stage, roles, choosy) if cells else Best(math.inf, start)
+    best = _along_arc(stage, roles, choosy)
     if best.cost == math.inf:
-        if not math.isnan(start[0]):
-            best = _better(stage, roles, start, best, choosy)
-        if cells and (choosy or best.cost == math.inf):
-            best = _better(stage, roles, eye_at(origin, ideal), best, choosy)
-        set_row(queue, 0, whole.middle)
-        set_row(queue, 1, whole.half)
+        origin, whole, ideal = first_cell(stage, roles)
+        for eye in (eye_at(origin, ideal), start) if choosy else (start, eye_at(origin, ideal)):
+            if not math.isnan(eye[0]) and (choosy or best.cost == math.inf):
+                best = _tried(stage, roles, eye, 0.0, best, choosy)[1]
+        _put(queue, 0, whole)
         best = _through_cells(stage, roles, origin, queue, cells, best, choosy)
         if choosy and best.cost < math.inf:
             best = _descended(stage, roles, origin, best, steps)
@@ -85,25 +80,26 @@ def search(
 def _through_cells(
     stage: Stage, roles: bytes, origin: Vec, queue: Floats, cells: int, best: Best, choosy: bool
 ) -> Best:
-    """Tries the middle of each cell, largest first, and halves those that the regions may reach into."""
-    waiting, room = 1, len(queue) // 2 - 1
-    for turn in range(cells):
-        if turn == waiting or best.cost < (GOOD_ENOUGH if choosy else math.inf):
-            break
-        cell = Cell(row(queue, 2 * turn), row(queue, 2 * turn + 1))
-        eye = eye_at(origin, cell.middle)
-        radius = cell_radius(cell, distance(eye, origin)) + ROUNDING
-        outside = outside_by(stage, roles, eye, radius)
-        if outside > radius or too_wide(stage, roles, eye, radius):
-            continue
-        if outside <= ROUNDING:
-            best = _better(stage, roles, eye, best, choosy)
-        if waiting < min(cells, room):
-            step, half = halved(cell)
-            for middle in (add(cell.middle, step), sub(cell.middle, step)):
-                set_row(queue, 2 * waiting, middle)
-                set_row(queue, 2 * waiting + 1, half)
-                waiting += 1
+    """Halves the most promising cell and tries the middle of each half, dropping those that a region rules out.
+
+    Large cells are promising, and so are those whose middle only just fell short.
+    """
+    keys, items = queue[_KEYS], queue[_ITEMS]
+    waiting, made = push(keys, items, 0, 0.0, 0), 1
+    while waiting and made < cells and best.cost >= (GOOD_ENOUGH if choosy else math.inf):
+        parent = _cell(queue, int(items[0]))
+        waiting = pop(keys, items, waiting)
+        step, half = halved(parent)
+        for side in (-1.0, 1.0):
+            cell = Cell(moved(parent.middle, step, side), half)
+            eye = eye_at(origin, cell.middle)
+            reach = distance(eye, origin)
+            radius = cell_radius(cell, reach) + ROUNDING
+            short, best = _tried(stage, roles, eye, radius, best, choosy)
+            if short < math.inf:
+                _put(queue, made, cell)
+                waiting = push(keys, items, waiting, (short / radius + DOUBT) * math.sqrt(reach / radius), made)
+            made += 1
     return best
 
 
@@ -115,7 +111,7 @@ def _descended(stage: Stage, roles: bytes, origin: Vec, best: Best, steps: int) 
     for _ in range(steps):
         axis = 1.0 * (way < 2), 1.0 * (2 <= way < 4), 1.0 * (way >= 4)
         tried = moved(place, axis, stride if way % 2 else -stride)
-        found = _better(stage, roles, eye_at(origin, tried), best, True)
+        found = _tried(stage, roles, eye_at(origin, tried), 0.0, best, True)[1]
         if found.cost < best.cost:
             best, place, failures = found, tried, 0
         else:
@@ -139,58 +135,32 @@ def _along_arc(stage: Stage, roles: bytes, choosy: bool) -> Best:
         for step in range(2, 2 * ARC_STEPS):
             found, eye, _ = level_at(pair, step // 2 / ARC_STEPS, math.pi * (step % 2))
             if found and (choosy or best.cost == math.inf):
-                best = _better(stage, roles, eye, best, choosy)
+                best = _tried(stage, roles, eye, 0.0, best, choosy)[1]
     return best
 
 
 @kernel
-def _better(stage: Stage, roles: bytes, eye: Vec, best: Best, choosy: bool) -> Best:
-    """The camera at `eye` if it meets all that is held and costs less than `best`. The cheapest tests come first."""
+def _tried(stage: Stage, roles: bytes, eye: Vec, radius: float, best: Best, choosy: bool) -> tuple[float, Best]:
+    """How far `eye` falls short, or inf if no region reaches within `radius`; and the better of it and `best`."""
+    outside = outside_by(stage, roles, eye, radius + ROUNDING)
+    if outside > radius + ROUNDING or too_wide(stage, roles, eye, radius):
+        return math.inf, best
+    outside = outside if outside > ROUNDING else 0.0
     cost = place_cost(stage, roles, eye) if choosy else 0.0
-    if not cost < best.cost or outside_by(stage, roles, eye, ROUNDING) > ROUNDING:
-        return best
-    half_height, radius = zoom(stage, roles, eye), stage.optics.radius
-    for cut in stage.cuts:
-        before, point, line = vec(cut.eye), vec(cut.point), vec(cut.line)
-        if crosses_line(before, eye, point, line):
-            return best
-        if line == ZERO and is_jump_cut(before, eye, point, cut.half_height / half_height):
-            return best
-    for sight in stage.sights:  # Indoors, one ray rules out most eyes.
-        if (
-            roles[sight.owner] == HELD
-            and sight.least == len(SIGHT_SHARES)
-            and blocked(stage.solids, eye, point_of(sight))
-        ):
-            return best
-    cost += aim(stage, roles, eye, half_height, NEARLY_SETTLED if choosy else math.inf)[0]
-    if cost < best.cost:
-        cost += _sight_cost(stage, roles, eye, choosy)
-    if not cost < best.cost or clearance(stage.solids, eye, radius) < radius:
-        return best
-    for body in range(len(stage.bodies)):
-        if body_gap(stage.bodies, body, eye) < radius:
-            return best
-    return Best(cost, eye)
+    if choosy and (outside or not cost < best.cost):
+        return outside + radius * DOUBT, best
+    bar = min(best.cost, _ANY_COST) - cost if choosy else math.inf
+    short, rest = judge(stage, roles, eye, outside, radius / 2, bar)
+    return short, Best(cost + rest, eye) if cost + rest < best.cost else best
 
 
 @kernel
-def _sight_cost(stage: Stage, roles: bytes, eye: Vec, choosy: bool) -> float:
-    """inf if a held sight shows too little or too much."""
-    cost = 0.0
-    for sight in stage.sights:
-        if roles[sight.owner] != IGNORED:
-            shown, subject = 0, int(sight.subject)
-            for share in SIGHT_SHARES:
-                point = sight.x, sight.y, sight.z + share * (sight.lowest_z - sight.z)
-                shown += not hidden_from(stage.solids, stage.bodies, subject, eye, point)
-            if roles[sight.owner] == HELD and not sight.least <= shown <= sight.most:
-                return math.inf
-            cost += sight.weight * abs(shown - sight.best) / len(SIGHT_SHARES)
-            if choosy and sight.best == len(SIGHT_SHARES):
-                middle = sight.x, sight.y, (sight.z + sight.lowest_z) / 2
-                aside = unit(cross(sub(middle, eye), UP))
-                for side in (-1.0, 1.0):
-                    flank = moved(middle, aside, side * stage.bodies[subject, RADIUS])
-                    cost += FLANK_COST * sight.weight * blocked(stage.solids, eye, flank)
-    return cost
+def _cell(queue: Floats, index: int) -> Cell:
+    yaw, pitch, depth = queue[_MIDDLE, index], queue[_MIDDLE + 1, index], queue[_MIDDLE + 2, index]
+    return Cell((yaw, pitch, depth), (queue[_HALF, index], queue[_HALF + 1, index], queue[_HALF + 2, index]))
+
+
+@kernel
+def _put(queue: Floats, index: int, cell: Cell) -> None:
+    for axis in range(3):
+        queue[_MIDDLE + axis, index], queue[_HALF + axis, index] = cell.middle[axis], cell.half[axis]

@@ -47,7 +47,9 @@ def frame(
     if camera_radius is None:
         camera_radius = CAMERA_RADIUS * min([each.height for each in subjects.values()], default=1.0) / HUMAN_HEIGHT
     problem = Problem(
-        world.solids.copy(),
+        world.snapshot()
+        if len(world.solids) > 1
+        else world,  # The reasons are worked out later, when doors may have moved.
         subjects,
         constraints,
         lens or _USUAL_LENS,
@@ -79,12 +81,10 @@ def views(framing: Framing, count: int) -> list[Shot]:
 
 def solve(problem: Problem, split: bool) -> list[int]:
     """The set of constraints that each shot meets."""
-    if problem.is_possible(problem.everything, THOROUGH):
-        return [problem.everything]
     required = problem.with_basics(problem.required)
-    if not required:
-        sets = [0]
-    elif required != problem.everything and problem.is_possible(required, THOROUGH):
+    if not required or problem.is_possible(required, THOROUGH):
+        if problem.is_possible(problem.everything, THOROUGH, like=required):
+            return [problem.everything]
         sets = [required]
     elif split:
         alone, hopeless = bundles(problem)

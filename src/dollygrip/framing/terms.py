@@ -5,6 +5,7 @@ a subject is unhidden.
 """
 
 import math
+import struct
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -40,6 +41,11 @@ SECTOR = _table(
 )
 MARK = _table("left from_x to_x right bottom from_y to_y top pad lead_x lead_y least_span best_span most_span")
 SIGHT = _table("subject lowest_z least best most")
+
+# Packing a row takes a quarter of the time that NumPy takes to read it from a tuple.
+_pack_shell, _pack_sector, _pack_mark, _pack_sight = (
+    struct.Struct(f"q{table.itemsize // 8 - 1}d").pack for table in (SHELL, SECTOR, MARK, SIGHT)
+)
 
 CUT = np.dtype([("eye", "f8", 3), ("half_height", "f8"), ("point", "f8", 3), ("line", "f8", 3)], align=True)
 """With a `line`, the one through `point` may not be crossed. With none, `point` is a subject that may not jump."""
@@ -81,13 +87,13 @@ class Terms:
 
     def __init__(self) -> None:
         self.owner = 0
-        self._shells: list[tuple[float, ...]] = []
-        self._sectors: list[tuple[float, ...]] = []
-        self._marks: list[tuple[float, ...]] = []
-        self._sights: list[tuple[float, ...]] = []
+        self._shells: list[bytes] = []
+        self._sectors: list[bytes] = []
+        self._marks: list[bytes] = []
+        self._sights: list[bytes] = []
 
     def shell(self, weight: float, centre: Vec, distance: Range) -> None:
-        self._shells.append((self.owner, weight, *centre, *distance))
+        self._shells.append(_pack_shell(self.owner, weight, *centre, *distance))
 
     def sector(self, weight: float, centre: Vec, yaw: Range, pitch: Range, mirrored: bool = False) -> None:
         """Directions from `centre` to the eye, in radians. If `mirrored`, either side of the middle is as good."""
@@ -95,7 +101,9 @@ class Terms:
         turn, (low, best, high), cos, sin = yaw[1] - middle, pitch, math.cos, math.sin
         around = cos(middle), sin(middle), cos(half), sin(half), cos(turn), sin(turn)
         above = cos(low), sin(low), cos(best), sin(best), cos(high), sin(high)
-        self._sectors.append((self.owner, weight, *centre, middle, half, turn, mirrored, *pitch, *around, *above))
+        self._sectors.append(
+            _pack_sector(self.owner, weight, *centre, middle, half, turn, mirrored, *pitch, *around, *above)
+        )
 
     def mark(
         self,
@@ -112,11 +120,12 @@ class Terms:
         With `lead`, a level direction, `x` is for when that points left on screen, and is mirrored when it points
         right. `span` is the picture's height in metres, at the point's depth.
         """
-        self._marks.append((self.owner, weight, *point, *x, *y, pad, *lead, *span))
+        self._marks.append(_pack_mark(self.owner, weight, *point, *x, *y, pad, *lead, *span))
 
     def sight(self, weight: float, head: Vec, subject: int, lowest_z: float, points_shown: Range) -> None:
-        self._sights.append((self.owner, weight, *head, subject, lowest_z, *points_shown))
+        self._sights.append(_pack_sight(self.owner, weight, *head, subject, lowest_z, *points_shown))
 
     def tables(self) -> tuple[Table, Table, Table, Table]:
-        shells, sectors = np.array(self._shells, SHELL), np.array(self._sectors, SECTOR)
-        return shells, sectors, np.array(self._marks, MARK), np.array(self._sights, SIGHT)
+        read, join = np.frombuffer, b"".join
+        shells, sectors = read(join(self._shells), SHELL), read(join(self._sectors), SECTOR)
+        return shells, sectors, read(join(self._marks), MARK), read(join(self._sights), SIGHT)
