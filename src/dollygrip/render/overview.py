@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
 from dollygrip.geometry.scene import Scene
+from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, Ints, as_floats, as_vec, interpolated
 from dollygrip.model.store import PathLike
 from dollygrip.planning.timing import arc_lengths
@@ -127,9 +128,16 @@ def _plan(scene: Scene, area: _Map, path: Floats) -> Image.Image:
         film = expose(shot, area.width, area.height)
     plan = np.where(np.isinf(film.depths)[..., None], PAPER, develop(film._replace(colours=0.6 * film.colours)))
     plan = plan + WASH * (PAPER - plan)
-    room = scene.world.clearance(np.dstack([ground, above[2] - nears]), within=1.6 * area.pixel)
-    ink = (1.6 - room / area.pixel).clip(0, 1)[..., None]
+    ink = _outlines(scene.world, np.dstack([ground, above[2] - nears]), area.pixel)[..., None]
     return Image.fromarray(np.rint(plan + ink * (INK - plan)).astype(np.uint8))
+
+
+def _outlines(world: World, section: Floats, pixel: float) -> Floats:
+    """From 0 to 1, how near each point is to an opaque surface that crosses the section. One that lies along it does not."""
+    ink = (1.6 - world.clearance(section, within=1.6 * pixel) / pixel).clip(0, 1)
+    near, steps = section[ink > 0][:, None], 2.3 * pixel * np.eye(3)[:2]
+    ink[ink > 0] *= world.blocked(near - steps, near + steps).any(axis=1)
+    return ink
 
 
 def _draw_path(

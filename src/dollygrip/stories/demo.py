@@ -19,9 +19,9 @@ FPS = 60.0
 YELLOW, BLUE, PINK = plaster((0.92, 0.62, 0.12)), plaster((0.16, 0.45, 0.80)), plaster((0.90, 0.38, 0.34))
 MINT, CREAM = plaster((0.26, 0.68, 0.50)), plaster((0.92, 0.78, 0.56))
 
-DOOR_HEIGHT, HALL_HEIGHT, COLUMN_HEIGHT = 2.7, 3.8, 3.8
+DOOR_HEIGHT, HALL_HEIGHT, COLUMN_HEIGHT = 2.5, 3.8, 3.8
 
-START = (-2.0, -7.75)
+START = (-1.0, -7.75)
 LEGS = (
     # The colonnade: in and out of its southern row, or of its northern one, or out and back.
     (
@@ -31,8 +31,8 @@ LEGS = (
     ),
     # The hall: through both rooms.
     (
-        [(14.5, 0.5), (12.3, 2.5), (12.3, 6.5), (8.6, 6.5), (8.6, 1.0)],
-        [(14.5, 0.5), (15.7, 2.5), (15.7, 6.5), (5.6, 6.5), (5.6, 3.6), (6.6, 1.0)],
+        [(14.5, -0.2), (12.0, 0.6), (11.8, 6.5), (9.2, 6.5), (9.0, 1.0)],
+        [(14.5, 0.7), (15.7, 2.5), (15.7, 6.5), (5.6, 6.5), (5.6, 3.6), (6.6, 1.0)],
     ),
     # The alleys: round the yellow house, or straight out to the square.
     (
@@ -121,7 +121,7 @@ def _colonnade() -> list[Mesh]:
 
 def _hall() -> list[Mesh]:
     def door(middle: float) -> tuple[float, ...]:
-        return middle - 0.85, middle + 0.85, 0.0, DOOR_HEIGHT
+        return middle - 0.75, middle + 0.75, 0.0, DOOR_HEIGHT
 
     windows = [(x, x + 1.8, 1.0, 2.9) for x in (5.2, 7.9)]
     meshes = [
@@ -133,7 +133,7 @@ def _hall() -> list[Mesh]:
         *wall("partition", (10.3, -1.6, 10.7, 8.6), HALL_HEIGHT, CREAM, [door(6.5)]),
         *scenery.column(14, 3.8, HALL_HEIGHT, 0.36),
         *scenery.column(7.1, 4.2, HALL_HEIGHT, 0.36),
-        slab("crate", (10.8, -1.5, 11.9, -0.4), 0, 1.1, YELLOW),
+        slab("crate", (15.8, -1.5, 16.9, -0.4), 0, 1.1, YELLOW),
         slab("crate", (16, 7.6, 16.9, 8.5), 0, 0.9, BLUE),
     ]
     for area in ((5.2, -1.82, 9.7, -1.78), (6.2, 8.78, 15.2, 8.82), (17.18, 2.4, 17.22, 4.6)):

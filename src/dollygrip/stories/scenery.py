@@ -107,9 +107,8 @@ def house(name: str, area: Rectangle, height: float, walls: Material) -> list[Me
     for z, (half, proud, material) in itertools.product(
         np.arange(1.75, height - 0.9, 2.5), ((0.5, 0.03, STONE), (0.4, 0.045, PANE))
     ):
-        # Each window is one block that goes right through the house, and shows on both sides.
-        spans = [(x - half, south - proud, x + half, north + proud) for x in xs]
-        spans += [(west - proud, y - half, east + proud, y + half) for y in ys]
+        spans = [(x - half, y - proud, x + half, y + proud) for x in xs for y in (south, north)]
+        spans += [(x - proud, y - half, x + proud, y + half) for y in ys for x in (west, east)]
         parts += [slab(name, span, z - half - 0.15, z + half + 0.15, material) for span in spans]
     return parts
 
