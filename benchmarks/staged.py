@@ -1,6 +1,7 @@
 """Generated scenes for two, staged on a walk in any level: a dialogue and a chase."""
 
 import numpy as np
+from scipy import ndimage
 
 import dollygrip as dg
 
@@ -9,6 +10,7 @@ TALKING_GAP = 1.5
 """Metres between two who talk."""
 
 CHASE_LAG_S = 1.2
+PASSING_GAP = 0.7
 NEAREST_CHASED = 1.5
 """Metres along the path that a pursuer keeps behind, when the quarry pauses."""
 
@@ -33,14 +35,29 @@ def dialogue(world, walk, seconds=30.0, seed=0):
     return motions, [(start, ("ann", "bob")[turn % 2]) for turn, start in enumerate(starts[starts < seconds])]
 
 
-def chase(walk):
-    """A quarry on the walk, and a pursuer in its footsteps."""
+def chase(walk, world=None):
+    """A quarry on the walk, and a pursuer in its footsteps, who steps aside in `world` when it turns back."""
     along = _along(walk)
     behind = np.minimum(np.interp(walk.times - CHASE_LAG_S, walk.times, along), along - NEAREST_CHASED)
     steps = np.column_stack([np.interp(behind, along, axis) for axis in walk.positions.T])
+    if world is not None:
+        steps += _side_steps(world, walk, steps)
     begun = np.searchsorted(behind, 0.0)
     times = walk.times[begun:] - walk.times[begun]
     return {"pursuer": dg.Motion(times, steps[begun:]), "quarry": dg.Motion(times, walk.positions[begun:])}
+
+
+def _side_steps(world, walk, steps):
+    shifts = np.zeros_like(steps)
+    meetings, count = ndimage.label(np.linalg.norm(steps - walk.positions, axis=1) < PASSING_GAP)
+    for meeting in range(1, count + 1):
+        frames = meetings == meeting
+        x, y, _ = walk.forwards[frames][frames.sum() // 2]
+        ways = np.array([(-y, x, 0.0), (y, -x, 0.0)])
+        room = world.first_hit(steps[frames][:, None] + (0, 0, 1.2), ways).distances.min(axis=0)
+        share = ndimage.gaussian_filter1d(ndimage.maximum_filter1d(frames.astype(float), FPS // 2), FPS / 8)
+        shifts += share[:, None] * ways[room.argmax()] * min(PASSING_GAP, room.max() - 0.2)
+    return shifts
 
 
 def _along(walk):

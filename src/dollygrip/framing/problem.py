@@ -41,7 +41,7 @@ MARGIN = 1.02
 
 
 def _search(*arguments: Any) -> tuple[float, Vec, Vec, float]:
-    """Compiles the search, and from then on is its machine code: checking a stage's types takes longer than most calls."""
+    """Compiles the search, then gives way to its machine code: checking a stage's types outlasts most calls."""
     global _search
     _search = cast(Any, search).compile(tuple(map(numba.typeof, arguments)))
     return _search(*arguments)
