@@ -44,8 +44,8 @@ _ODDS = (0.4, 0.1, 0.125, 0.125, 0.075, 0.075, 0.2)
 CARRIES_ON, _STOPS, _GOES_BACK, FUTURES = 0, 1, 6, 7
 
 # In the subject's heights, and seconds.
-_AGILITY = 6.5
-"""How hard it changes course: about 12 m/s² for a person."""
+_AGILITY = (6.5, 20.0)
+"""How hard it changes course: as hard as it has been seen to, from 12 to 36 m/s² for a person."""
 _SETTING_OFF = 2.0
 """The pace at which a slow subject may leave: a person's run."""
 _BERTH = 0.22
@@ -126,6 +126,7 @@ def _walk(worlds: Solids, watch: Watch, future: int, wish: Vec, sizes: tuple[flo
     falls = grounded or watch.motion[ACCELERATION, 2] < -_GRAVITY / 2.0  # Otherwise it flies or swims.
     ride, climb = ride if grounded else HIPS * height, 0.0 if grounded else velocity[2]
     berth = nearest(worlds[0], hips, _BERTH * height)[0]
+    agility = clamp(watch.notes[0].agility, _AGILITY[0] * height, _AGILITY[1] * height)
     velocity, wall, balked = flat(velocity), ZERO, 0.0
     set_row(chests, 0, moved(hips, UP, (CHEST - HIPS) * height))
     for moment in range(1, len(chests)):
@@ -133,7 +134,7 @@ def _walk(worlds: Solids, watch: Watch, future: int, wish: Vec, sizes: tuple[flo
             aim = wish = _retraced(watch, moved(hips, UP, -HIPS * height), wish, height)
         else:
             aim = _to_opening(worlds[moment], hips, wish if moment * step_s > _DELAYS_S[future] else velocity, height)
-        change = limited(sub(_along_wall(aim, velocity, wall), velocity), _AGILITY * height * step_s)
+        change = limited(sub(_along_wall(aim, velocity, wall), velocity), agility * step_s)
         stride = scaled(moved(velocity, change, 0.5), step_s)
         reached, wall = _slide(worlds[moment], hips, stride, berth)
         velocity = add(velocity, change)

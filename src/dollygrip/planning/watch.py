@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.rotations import wrapped
 from dollygrip.geometry.vectors import ZERO, distance, flat, moved, norm, row, scaled, set_row, sub
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.motion import STILL_HEIGHTS_PER_S
@@ -23,11 +24,20 @@ SMOOTHING_S = 0.03
 STALE_S = 0.045
 """A position that repeats for less than this has not been updated yet; after it, the subject has stopped."""
 
+FIDGET = math.radians(10.0)
+"""A standing subject that turns less has not changed its pose."""
+
+AGILITY_S = 30.0
+"""How long a sharp turn is remembered."""
+
 _NOTES = np.dtype(
     [
         ("heading", "f8"),  # The yaw that it faces.
         ("sightings", "i8"),
-        ("still_s", "f8"),  # How long it has stood still.
+        ("still_s", "f8"),  # How long it has stood still: for ever, if it has not been seen to move.
+        ("posed_s", "f8"),  # How long it has stood, facing about the way that it did at the start of that time.
+        ("posed_heading", "f8"),
+        ("agility", "f8"),  # The hardest that it has changed course of late, in m/s².
         ("stale_s", "f8"),  # How long its position has repeated.
     ]
 )
@@ -45,7 +55,9 @@ def new_watch(feet: Floats, heading: float) -> Watch:
     """The watch on a subject that has only just been seen."""
     motion = np.zeros((4, 3))
     motion[POSITION] = motion[REPORTED] = feet
-    return Watch(motion, np.tile(feet, (CRUMBS, 1)), np.array([(heading, 0, 0.0, 0.0)], _NOTES))
+    notes = np.zeros(1, _NOTES)
+    notes["heading"] = heading
+    return Watch(motion, np.tile(feet, (CRUMBS, 1)), notes)
 
 
 @kernel
@@ -65,11 +77,15 @@ def observe(watch: Watch, dt: float, feet: Vec, forward: Vec, height: float) -> 
 
     velocity = flat(row(motion, VELOCITY))
     moving = norm(velocity) > STILL_HEIGHTS_PER_S * height
-    notes.still_s = 0.0 if moving else notes.still_s + dt
+    notes.still_s = 0.0 if moving else math.inf if notes.sightings == 2 else notes.still_s + dt
+    notes.agility = max(notes.agility * math.exp(-dt / AGILITY_S), norm(flat(row(motion, ACCELERATION))))
     if norm(flat(forward)) > 0.0:
         notes.heading = math.atan2(forward[1], forward[0])
     elif moving and not repeated:
         notes.heading = math.atan2(velocity[1], velocity[0])
+    notes.posed_s += dt
+    if moving or abs(wrapped(notes.heading - notes.posed_heading)) > FIDGET:
+        notes.posed_s, notes.posed_heading = 0.0, notes.heading
 
     if distance(feet, row(watch.trail, 0)) > CRUMB_HEIGHTS * height:
         for crumb in range(CRUMBS - 1, 0, -1):

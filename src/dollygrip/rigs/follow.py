@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dollygrip.framing.preferences import SPOILED_COST, Preferences
+from dollygrip.framing.preferences import SPOILED_COST, Preferences, Wishes
 from dollygrip.geometry.rotations import view_direction
 from dollygrip.geometry.vectors import ZERO
 from dollygrip.model.arrays import Floats, Vec, positive
@@ -97,6 +97,8 @@ class Follow(Rig):
         dt, afresh = min(dt, LONGEST_HITCH_S), self._eye is None
         self._shot_s += dt
         stage = self._stage(dt, subjects, lead)
+        if stage.wishes != self._wishes:  # New settings wake a camera that has come to rest.
+            self._wishes, self._watch.notes["posed_s"] = stage.wishes, 0.0
         self._eye, rotation, chest, speeds, cut, lost = self._advance(dt, stage, self._watch, lead)
         self._opening = afresh
         if cut and not afresh:
@@ -150,6 +152,7 @@ class Follow(Rig):
         self._traffic = Traffic(self.roadmap.world, self._moments())
         self._watch: Watch | None = None
         self._eye: Vec | None = None
+        self._wishes: Wishes | None = None
         self._watched, self._frame, self._shot_s, self._opening = "", 0, 0.0, False
         self._way_back = WayBack(self.roadmap)
 

@@ -14,20 +14,22 @@ from dollygrip.geometry.chance import keyed, uniform
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.vectors import ZERO, moved, row, scaled, set_row, sub
 from dollygrip.model.arrays import Floats
-from dollygrip.planning.follow.costs import ACCELERATION_COST, JERK_COST, Stage, level_cost, open_cost
+from dollygrip.planning.follow.costs import ACCELERATION_COST, JERK_COST, SLIP_COST, Stage, level_cost, open_cost, slip
 from dollygrip.planning.follow.horizon import FIXED_ROWS, ROWS, STEP_S, STEPS, copy_plan, for_row, soften
 from dollygrip.planning.follow.ideas import along_trail, downhill, nudged, round_subject
 
-_STIFFNESSES = (2.0, 8.0, 32.0, 128.0, 512.0)
+_STIFFNESSES = (0.0, 2.0, 8.0, 32.0, 128.0, 512.0)
 """Of the springs that hold a trial to the plan, or draw it to a guide. The stiffer, the more local the change."""
 
 _ACCELERATIONS, _JERKS = np.diff(np.eye(ROWS), 2, axis=0)[1:] / STEP_S**2, np.diff(np.eye(ROWS), 3, axis=0) / STEP_S**3
 _EFFORT = (ACCELERATION_COST * _ACCELERATIONS.T @ _ACCELERATIONS + JERK_COST * _JERKS.T @ _JERKS)[FIXED_ROWS:]
 """Times a plan, half the slope of its costs of acceleration and jerk at each free row."""
-_RESPONSES = np.array([np.linalg.inv(_EFFORT[:, FIXED_ROWS:] + each * np.eye(STEPS)) for each in _STIFFNESSES])
+_SLIPS = np.diff(np.eye(ROWS), axis=0)[FIXED_ROWS - 1 :, FIXED_ROWS:] / STEP_S
+_ROD = _EFFORT[:, FIXED_ROWS:] + SLIP_COST * _SLIPS.T @ _SLIPS
+_RESPONSES = np.array([np.linalg.inv(_ROD + each * np.eye(STEPS)) for each in _STIFFNESSES])
 """For each stiffness, how far each free row moves under a force on each."""
 
-_DOWNHILL, _ROUND, _TRAIL, _NUDGE = range(4)
+_DOWNHILL, _ROUND, _TRAIL, _NUDGE, _REST = range(5)
 _IDEAS = (_ROUND, _TRAIL, _NUDGE, _NUDGE, _DOWNHILL)
 
 _CALM_COST, _CALM_EFFORT = 2.0, 0.4
@@ -53,28 +55,34 @@ def new_chase() -> Chase:
 
 
 @kernel
-def improve(stage: Stage, chase: Chase, trail: Floats, seed: int, budget: float) -> float:
-    """Tries ideas until about `budget` queries are spent, and gives the cost of the plan that is left."""
+def improve(stage: Stage, chase: Chase, trail: Floats, seed: int, budget: float, inertia: float) -> float:
+    """Tries ideas until about `budget` queries are spent, and gives the cost of the plan that is left.
+
+    With `inertia`, the camera comes to rest and stays there, unless moving gains more than that.
+    """
     copy_plan(chase.plan, chase.trial)
-    best, spent, attempt = math.inf, 0, 0
+    best, spent, attempt, calm = math.inf, 0, 0, False
     while attempt < 3 or spent < budget:
         # The plan as it stands comes first, then a long and a short step downhill.
-        key, idea, stiffness = keyed(seed, attempt), _DOWNHILL, 2 * attempt - 1
+        key, idea, stiffness = keyed(seed, attempt), _DOWNHILL, 2 * attempt - calm
         if attempt >= 3:
-            idea, stiffness = _IDEAS[(attempt + seed) % len(_IDEAS)], int(uniform(key, 0) * len(_STIFFNESSES))
+            idea, stiffness = _IDEAS[(attempt + seed) % len(_IDEAS)], 1 + int(uniform(key, 0) * (len(_RESPONSES) - 1))
+        elif attempt == 1 and inertia > 0.0:
+            idea, stiffness = _REST, 0
         if attempt > 0:
             _push(stage, chase, trail, idea, stiffness, key)
             _bend(chase, _RESPONSES[stiffness])
         soften(chase.trial, stage.max_acceleration)
-        bar = best if idea == _DOWNHILL else best - _WORTHWHILE
+        bar = best + inertia if idea == _REST else best - (0.0 if idea == _DOWNHILL else _WORTHWHILE)
         cost = open_cost(stage, chase.trial, bar)
         if cost < bar:
             added, queries = level_cost(stage, chase.trial, bar - cost, chase.trial_slopes)
             spent += queries
             if attempt == 0:
-                budget *= _TROUBLE_EFFORT if added > SPOILED_COST else _CALM_EFFORT if added < _CALM_COST else 1.0
+                calm = added < _CALM_COST
+                budget *= _TROUBLE_EFFORT if added > SPOILED_COST else _CALM_EFFORT if calm else 1.0
             if cost + added < bar:
-                best = cost + added
+                best = cost + added - (inertia if idea == _REST else 0.0)
                 copy_plan(chase.trial, chase.plan)
                 for step in range(STEPS):
                     set_row(chase.slopes, step, row(chase.trial_slopes, step))
@@ -94,10 +102,11 @@ def _push(stage: Stage, chase: Chase, trail: Floats, idea: int, stiffness: int, 
     elif idea == _TRAIL:
         along_trail(stage, plan, trail, key, forces)
     for step in range(STEPS):
-        force = ZERO
+        next_slip = slip(stage, plan, FIXED_ROWS + step + 1) if step + 1 < STEPS else ZERO
+        force = scaled(sub(next_slip, slip(stage, plan, FIXED_ROWS + step)), SLIP_COST / STEP_S)
         for index in range(ROWS):
             force = moved(force, sub(row(plan, index), row(plan, 1)), -_EFFORT[step, index])
-        if idea != _DOWNHILL:
+        if idea in (_ROUND, _TRAIL):
             guide = for_row(stage.way_back, FIXED_ROWS + step) if len(stage.way_back) else row(forces, step)
             force = moved(force, sub(guide, row(plan, FIXED_ROWS + step)), _STIFFNESSES[stiffness])
             force = scaled(force, min(0.1 + 1.5 * uniform(key, 9), 1.0))  # Often only part of the way.

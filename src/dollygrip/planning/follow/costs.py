@@ -36,19 +36,26 @@ from dollygrip.geometry.vectors import (
 )
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.lens import CAMERA_RADIUS
-from dollygrip.planning.follow.horizon import STEP_S, STEPS, acceleration_at, at_knot
+from dollygrip.planning.follow.horizon import STEP_S, STEPS, acceleration_at, at_knot, for_row
 from dollygrip.planning.prediction import CARRIES_ON, FUTURES, Futures
 
 ACCELERATION_COST, JERK_COST = 0.01, 0.0003
 """10 m/s², or 60 m/s³, is as unwelcome as being 25 degrees round from the place preferred."""
+
+SLIP_COST = 0.06
+"""For the squared speed of the camera as the subject sees it. It damps the camera's return to its place."""
+
+_LAST_KNOT = 3.0
+"""The preferences count this many times at the end of a plan, which stands for all that comes after."""
 
 _TURN_COST, _WHIP_COST, _WHIP = 0.3, 15.0, math.radians(JOLT_TURN_RATE_DEG) * 2.0 / 3.0
 """For the squared rate at which the view pans, and for what of it is above `_WHIP`."""
 
 _URGENCY = tuple(0.8 ** (knot - 1) for knot in range(STEPS + 1))
 """What trouble at each knot counts for: later trouble is less sure (Li and Cheng, eq. 2)."""
-_SURPRISE = tuple(0.75 ** (knot - 1) for knot in range(STEPS + 1))
-"""The same again, for being crowded in a future other than the likeliest: there is time to step away."""
+_SURPRISE = (0.45, 0.75)
+"""Being crowded in a future other than the likeliest fades by this too from knot to knot, as there is time to step
+away: in the open, and in tight quarters."""
 
 _SPOILING_WEIGHT, _HIDDEN_COST = 4.0, 3.0 * SPOILED_COST
 _HIDDEN_PER_METRE, _HIDDEN_AT = 0.45, 2.0
@@ -56,6 +63,8 @@ _HIDDEN_PER_METRE, _HIDDEN_AT = 0.45, 2.0
 _MARGINS, _ONE_LINE = (0.2, 0.15), 0.25
 """Metres by which sight lines miss the camera and the chest; and the share of the view lost with one of a pair."""
 _HEAD_TO_CHEST = 0.3
+_BEHIND_SUBJECT = 0.15
+"""Being hidden by another subject counts for less than by a wall: it soon passes, and in a crowd it never ends."""
 
 _BERTH, _WALL_COST = 1.6, 70.0
 """Camera radii that it likes between itself and a wall, and the cost of having none."""
@@ -79,6 +88,8 @@ class Stage(NamedTuple):
     wishes: Wishes
     camera_radius: float
     max_acceleration: float
+    tightness: float = 0.0
+    """From 0 in the open to 1 in tight quarters."""
 
 
 @kernel
@@ -89,11 +100,21 @@ def place_cost(stage: Stage, knot: int, eye: Vec) -> float:
         stray = distance(eye, row(stage.way_back, knot)) / stage.wishes.scale
         return _STRAY_COST * stray**2 + _URGENCY[knot] * spoiling_cost(stage.wishes, offset)
     futures, risk = stage.futures, 0.0
+    surprise = (_SURPRISE[0] + stage.tightness * (_SURPRISE[1] - _SURPRISE[0])) ** (knot - 1)
     for future in range(FUTURES):
-        odds = futures.odds[future] * (1.0 if future == CARRIES_ON else _SURPRISE[knot])
+        odds = futures.odds[future] * (1.0 if future == CARRIES_ON else surprise)
         risk += odds * spoiling_cost(stage.wishes, sub(eye, row(futures.chests[future], knot)))
     offset = sub(eye, row(futures.chests[CARRIES_ON], knot))
-    return _SPOILING_WEIGHT * _URGENCY[knot] * risk + preference_cost(stage.wishes, offset, futures.headings[knot])
+    unwished = preference_cost(stage.wishes, offset, futures.headings[knot])
+    return _SPOILING_WEIGHT * _URGENCY[knot] * risk + (_LAST_KNOT if knot == STEPS else 1.0) * unwished
+
+
+@kernel
+def slip(stage: Stage, plan: Floats, index: int) -> Vec:
+    """The velocity of the camera less the subject's, between a row of the plan and the one before."""
+    chests = stage.futures.chests[CARRIES_ON]
+    stride = sub(for_row(chests, index), for_row(chests, index - 1))
+    return scaled(sub(sub(row(plan, index), row(plan, index - 1)), stride), 1.0 / STEP_S)
 
 
 @kernel
@@ -107,7 +128,7 @@ def open_cost(stage: Stage, plan: Floats, most: float) -> float:
         jerk, turn_rate = distance(acceleration, acceleration_before) / STEP_S, distance(view, view_before) / STEP_S
         cost += ACCELERATION_COST * dot(acceleration, acceleration) + JERK_COST * jerk**2
         cost += _TURN_COST * turn_rate**2 + _WHIP_COST * max(turn_rate - _WHIP, 0.0) ** 2
-        cost += place_cost(stage, knot, eye)
+        cost += SLIP_COST * (norm(slip(stage, plan, knot + 2)) * per_scale) ** 2 + place_cost(stage, knot, eye)
         if cost > most:
             break
     return cost
@@ -182,11 +203,13 @@ def _hidden_cost(stage: Stage, knot: int, eye: Vec) -> tuple[float, Vec]:
         set_line(lines, lane, start, end)
         for other in range(stage.others.shape[1]):
             masked |= (line_gap(stage.others[knot], other, start, end) < 0.0) << lane
-    masked |= blocked_lines(stage.worlds[knot], lines, 2 * FUTURES + 2)
+    walled = blocked_lines(stage.worlds[knot], lines, 2 * FUTURES + 2)
+    masked |= walled
     share, lean = 0.0, ZERO
     for pair in range(FUTURES + 1 if masked else 0):
         one, other = (masked >> 2 * pair) & 1, (masked >> 2 * pair + 1) & 1
         odds = futures.odds[pair] if pair < FUTURES else futures.odds[CARRIES_ON] / 2.0
+        odds *= 1.0 if (walled >> 2 * pair) & 3 else _BEHIND_SUBJECT
         share += odds * (1.0 if one & other else _ONE_LINE * (one + other))
         lean = moved(lean, side if pair < FUTURES else UP, odds * (one - other))
     remoteness = 1.0 + _HIDDEN_PER_METRE * (norm(offset) / scale - _HIDDEN_AT)

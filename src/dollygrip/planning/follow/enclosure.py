@@ -38,9 +38,13 @@ def enclosure(solids: Solids, chest: Vec, scale: float) -> float:
 
 
 @kernel
-def closed_in(wishes: Wishes, enclosed: float, speed: float) -> Wishes:
-    """`wishes`, as they are best kept at that enclosure of a subject with that speed."""
-    tight = clamp((enclosed - _OPEN) / (_TIGHT - _OPEN), 0.0, 1.0)
+def tightness(enclosed: float) -> float:
+    return clamp((enclosed - _OPEN) / (_TIGHT - _OPEN), 0.0, 1.0)
+
+
+@kernel
+def closed_in(wishes: Wishes, tight: float, speed: float) -> Wishes:
+    """`wishes`, as they are best kept in quarters so tight, for a subject with that speed."""
     near = _NEAR_AT_REST + (_NEAR_AT_A_RUN - _NEAR_AT_REST) * min(speed / (_RUN * wishes.scale), 1.0)
     return Wishes(
         wishes.distance - tight * max(wishes.distance - near * wishes.scale, 0.0),

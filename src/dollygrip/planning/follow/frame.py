@@ -10,12 +10,12 @@ from dollygrip.geometry.clearance import clearance, is_clear
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.rotations import from_angles
-from dollygrip.geometry.vectors import ZERO, add, norm, row, scaled, set_row, sub
+from dollygrip.geometry.vectors import ZERO, add, clamp, norm, row, scaled, set_row, sub
 from dollygrip.model.arrays import Floats, Quat, Vec
 from dollygrip.model.subject import HUMAN_HEIGHT
 from dollygrip.planning.follow.chase import Chase, improve, new_chase
 from dollygrip.planning.follow.costs import Stage, level_cost, open_cost
-from dollygrip.planning.follow.enclosure import closed_in, enclosure
+from dollygrip.planning.follow.enclosure import closed_in, enclosure, tightness
 from dollygrip.planning.follow.horizon import (
     FIXED_ROWS,
     ROWS,
@@ -44,6 +44,8 @@ _THREAD = 0.01
 """Camera radii: a sphere so small goes wherever a ray does, except through glass."""
 _VIEWPOINTS = 160
 _QUERIES_PER_S, _LONGEST_BUDGET_S = 6000.0, 1.0 / 30.0
+_RESTING_S, _RESTED_S = 3.0, 4.0
+"""Once the subject has held a pose for the first time, the camera grows ever less willing to move, for the second."""
 _ENCLOSURE_S = 0.4
 """How long the camera takes to notice that it has come into, or out of, tight quarters."""
 
@@ -83,8 +85,11 @@ def follow_frame(wide: Stage, operator: Operator, watch: Watch, frame: Frame) ->
         enclosed += enclosure(wide.worlds[knot], row(futures.chests[CARRIES_ON], knot), scale) / 2.0
     noticed = 1.0 if frame.cut_cost == AFRESH else -math.expm1(-frame.dt / _ENCLOSURE_S)
     operator.enclosure[0] += noticed * (enclosed - operator.enclosure[0])
-    wishes = closed_in(wide.wishes, operator.enclosure[0], norm(velocity))
-    stage = Stage(wide.worlds, wide.others, futures, wide.way_back, wishes, wide.camera_radius, wide.max_acceleration)
+    tight = tightness(operator.enclosure[0])
+    wishes = closed_in(wide.wishes, tight, norm(velocity))
+    stage = Stage(
+        wide.worlds, wide.others, futures, wide.way_back, wishes, wide.camera_radius, wide.max_acceleration, tight
+    )
 
     cost = math.inf
     if frame.cut_cost != AFRESH:
@@ -92,7 +97,9 @@ def follow_frame(wide: Stage, operator: Operator, watch: Watch, frame: Frame) ->
             restart(chase.plan, at_knot(chase.plan, 0), velocity, True)
         advance(chase.plan, frame.dt, chase.trial)
         copy_plan(chase.trial, chase.plan)
-        cost = improve(stage, chase, watch.trail, frame.number, _QUERIES_PER_S * min(frame.dt, _LONGEST_BUDGET_S))
+        budget = _QUERIES_PER_S * min(frame.dt, _LONGEST_BUDGET_S)
+        inertia = 0.0 if len(stage.way_back) else clamp(watch.notes[0].posed_s - _RESTING_S, 0.0, _RESTED_S) ** 3
+        cost = improve(stage, chase, watch.trail, frame.number, budget, inertia)
     cut = False
     if frame.cut_cost <= AFRESH or (cost > frame.cut_cost and not len(stage.way_back)):
         cut = _cut(stage, chase, cost, frame.cut_cost)
