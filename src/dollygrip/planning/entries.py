@@ -68,7 +68,7 @@ def enter(request: Request, spheres: Floats, candidates: Ints, tries: int, entri
             chosen[slot] = -1
         if count:
             return
-        roomier = roomy_ball(request.solids, via, COMFORTABLE * request.radius, COMFORTABLE * request.radius).centre
+        roomier = roomy_ball(request.solids, via, COMFORTABLE * request.radius).centre
         if not is_clear(request.solids, via, roomier, request.radius):
             return
         via = roomier
@@ -91,6 +91,6 @@ def fitted(request: Request, spheres: Floats, sphere: int) -> tuple[Vec, float]:
     """The centre and radius of a sphere, pushed aside and shrunk if a mover is in it. The radius may fall below 0."""
     centre, room = row(spheres, sphere), spheres[sphere, RADIUS] + request.radius
     if len(request.solids) > 1 and clearance(request.solids[1:], centre, room) < room:
-        ball = roomy_ball(request.solids, centre, room, room)
+        ball = roomy_ball(request.solids, centre, room)
         centre, room = ball.centre, ball.room
     return centre, room - request.radius

@@ -65,9 +65,13 @@ def is_pinched(ball: Ball) -> bool:
 
 
 @kernel
-def roomy_ball(solids: Solids, seed: Vec, wanted: float, most: float) -> Ball:
-    """A tangent ball that also backs out of corners, so that small balls are left only in narrow places."""
-    ball = tangent_ball(solids, seed, wanted, most)
+def roomy_ball(solids: Solids, seed: Vec, wanted: float) -> Ball:
+    return out_of_corner(solids, tangent_ball(solids, seed, wanted, wanted), wanted)
+
+
+@kernel
+def out_of_corner(solids: Solids, ball: Ball, wanted: float) -> Ball:
+    """Backs a ball away from two walls, so that small balls are left only in narrow places."""
     for _ in range(2):
         if ball.also_away == ZERO or is_pinched(ball):
             break

@@ -4,18 +4,19 @@ The thesis picks from a uniform grid of candidates. Here each chosen sphere offe
 surface, so sampling is as fine as the place demands. A candidate whose centre is already covered is dropped.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
-from dollygrip.geometry.clearance import clearance
+from dollygrip.geometry.clearance import clearance, nearest
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.threads import Progress, in_chunks
-from dollygrip.geometry.vectors import ZERO, cross, moved, row, set_row, unit
+from dollygrip.geometry.vectors import ZERO, cross, dot, moved, row, set_row, sub, unit
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.errors import BadInput
-from dollygrip.roadmap.balls import RADIUS, is_pinched, roomy_ball, set_sphere
+from dollygrip.roadmap.balls import RADIUS, is_pinched, out_of_corner, roomy_ball, set_sphere, tangent_ball
 from dollygrip.roadmap.grid import Grid, held, holder, insert, with_room
 
 MOST_SPHERES = 5_000_000
@@ -31,12 +32,12 @@ SKY, SIDES = 20.0, 6.5
 _ROOM_PER_DETAIL_DISTANCE = 0.35
 _LARGEST_PER_COMFORTABLE = 1.8
 """Larger spheres would blur the edges of shadows."""
-_OFFER_DISTANCE = 1.2
+_OFFER_DISTANCE = 1.35
 _SIZE_BAND = 0.7
 
-_OFFERS = np.array(
-    [(x, y, z) for x in (-1, 0, 1) for y in (-1, 0, 1) for z in (-1, 0, 1) if 0 < x * x + y * y + z * z < 3]
-)
+_INTO_WALL = 0.55
+
+_OFFERS = np.vstack([np.eye(3), -np.eye(3), list(itertools.product((-1, 1), repeat=3))])
 _OFFERS = _OFFERS / np.linalg.norm(_OFFERS, axis=1, keepdims=True)
 
 
@@ -99,13 +100,22 @@ def _choose(grid: Grid, candidates: Floats) -> None:
 def _offer(first: int, stop: int, site: Site, grid: Grid, parents: Floats, offered: Floats) -> None:
     for parent in range(first, stop):
         centre = row(parents, parent)
-        wanted = _wanted_room(site, centre)
+        wanted, reach = _wanted_room(site, centre), 1.05 * (parents[parent, RADIUS] + site.camera_radius)
+        to_wall = unit(sub(nearest(site.level, centre, reach)[1], centre))
         for way in range(len(_OFFERS)):
             seed = moved(centre, row(_OFFERS, way), _OFFER_DISTANCE * parents[parent, RADIUS])
-            if is_within(site, seed, wanted) and holder(grid, seed) < 0:
-                ball = roomy_ball(site.level, seed, wanted, _LARGEST_PER_COMFORTABLE * wanted)
-                if is_within(site, ball.centre, wanted):
+            if dot(row(_OFFERS, way), to_wall) > _INTO_WALL or not _is_vacant(site, grid, seed, wanted):
+                continue
+            ball = tangent_ball(site.level, seed, wanted, _LARGEST_PER_COMFORTABLE * wanted)
+            if _is_vacant(site, grid, ball.centre, wanted):
+                ball = out_of_corner(site.level, ball, wanted)
+                if _is_vacant(site, grid, ball.centre, wanted):
                     set_sphere(offered, parent * len(_OFFERS) + way, ball.centre, ball.room - site.camera_radius)
+
+
+@kernel
+def _is_vacant(site: Site, grid: Grid, point: Vec, room: float) -> bool:
+    return is_within(site, point, room) and holder(grid, point) < 0
 
 
 @kernel(nogil=True)
@@ -115,7 +125,7 @@ def _probe(first: int, stop: int, site: Site, probes: Floats, candidates: Floats
         seed, edge = row(probes, index), (probes[index, 3], probes[index, 4], probes[index, 5])
         # Half the probes of a soup lie in or against another face.
         if clearance(site.level, seed, site.camera_radius / 3) == site.camera_radius / 3:
-            ball = roomy_ball(site.level, seed, wanted, wanted)
+            ball = roomy_ball(site.level, seed, wanted)
             if is_within(site, ball.centre, wanted):
                 set_sphere(candidates, index, ball.centre, ball.room - site.camera_radius)
                 set_row(ways, index, unit(cross(edge, ball.away)) if is_pinched(ball) else ZERO)
