@@ -38,9 +38,18 @@ def thorough_entries(request: Request, spheres: Floats) -> Entries:
     entries = Entries(np.empty((2, _THOROUGH_ENTRIES), np.int64), np.empty((2, 3)))
     for side, point in enumerate((request.start, request.end)):
         gaps = np.linalg.norm(spheres[:, :RADIUS] - point, axis=1) - spheres[:, RADIUS]
-        candidates = np.argpartition(gaps, min(4 * _THOROUGH_ENTRIES, len(gaps)) - 1)[: 4 * _THOROUGH_ENTRIES]
+        candidates = np.argsort(gaps)[: 4 * _THOROUGH_ENTRIES]
         enter(request, spheres, candidates, len(candidates), entries, side)
     return entries
+
+
+@kernel
+def share_a_region(regions: Ints, entries: Entries) -> bool:
+    for one in entries.spheres[0]:
+        for other in entries.spheres[1]:
+            if one >= 0 and other >= 0 and regions[one] == regions[other]:
+                return True
+    return False
 
 
 @kernel

@@ -35,7 +35,6 @@ from dollygrip.planning.request import Request, edge_cost, focus_for
 from dollygrip.roadmap.balls import RADIUS, portal
 
 CANDIDATES = 12
-ROUNDS = 3
 _CLOSING_IN = 0.5
 _SAMPLES = 6
 _PARTLY = -1.0

@@ -2,24 +2,14 @@
 
 import numpy as np
 
-from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.model.errors import NoRoute
-from dollygrip.planning.entries import Entries
+from dollygrip.planning.entries import Entries, share_a_region
 from dollygrip.planning.request import Request
 from dollygrip.roadmap.balls import RADIUS
 from dollygrip.roadmap.free_point import nearest_free
 from dollygrip.roadmap.roadmap import Roadmap
-
-
-@kernel
-def share_a_region(regions: Ints, entries: Entries) -> bool:
-    for one in entries.spheres[0]:
-        for other in entries.spheres[1]:
-            if one >= 0 and other >= 0 and regions[one] == regions[other]:
-                return True
-    return False
 
 
 def in_wall(roadmap: Roadmap, world: World, stops: list[Vec], index: int, room: float) -> NoRoute:

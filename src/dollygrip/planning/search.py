@@ -53,15 +53,25 @@ class Frontier(NamedTuple):
     totals: Ints
 
 
+class Guess(NamedTuple):
+    """The heuristic. The thesis's (eq. 5.5) overestimates: it takes all the way from a hidden sphere to be hidden."""
+
+    inflation: float
+    toll: float
+    """The cost of the shadow that the end lies in."""
+    is_scouting: bool
+    """Stop at the first sphere that sees a focus."""
+
+
 def new_frontier(graph: Graph) -> Frontier:
     most_queued = len(graph.neighbours) + 2 * len(graph.spheres) + 1
     nodes = np.zeros(len(graph.spheres) + 1, NODE)
-    return Frontier(nodes, np.empty(most_queued), np.empty(most_queued, np.int64), np.zeros(2, np.int64))
+    return Frontier(nodes, np.zeros(most_queued), np.empty(most_queued, np.int64), np.zeros(2, np.int64))
 
 
 @kernel
 def search(
-    request: Request, graph: Graph, entries: Entries, frontier: Frontier, begin: bool, budget: int, inflation: float
+    request: Request, graph: Graph, entries: Entries, frontier: Frontier, guess: Guess, begin: bool, budget: int
 ) -> tuple[int, int]:
     """Gives the number of spheres on the path found, `UNFINISHED` or `EXHAUSTED`; and how much budget it spent."""
     nodes, goal = frontier.nodes, len(frontier.nodes) - 1
@@ -76,16 +86,16 @@ def search(
         else:
             here = frontier.queue[0]
             frontier.totals[_QUEUED] = pop(frontier.keys, frontier.queue, frontier.totals[_QUEUED])
-            if here == goal:
-                return _depth(nodes, goal), spent
+            if here == goal or (guess.is_scouting and nodes[here].hidden < 1.0):
+                return 1 if guess.is_scouting else _depth(nodes, goal), spent
             if nodes[here].closed:
                 continue
-        _expand(request, graph, entries, frontier, here, inflation)
+        _expand(request, graph, entries, frontier, here, guess)
     return UNFINISHED, budget
 
 
 @kernel
-def _expand(request: Request, graph: Graph, entries: Entries, frontier: Frontier, here: int, inflation: float) -> None:
+def _expand(request: Request, graph: Graph, entries: Entries, frontier: Frontier, here: int, guess: Guess) -> None:
     """Offers the way through a sphere, or from the start if `here` is -1, to all that it leads to."""
     nodes, goal = frontier.nodes, len(frontier.nodes) - 1
     if here < 0:
@@ -114,7 +124,8 @@ def _expand(request: Request, graph: Graph, entries: Entries, frontier: Frontier
         total = least + edge_cost(request, 0.0, length * middle / 2.0)
         if total < node.cost and (here < 0 or there == goal or _is_open(request, nodes[here], node)):
             node.cost, node.parent = total, here
-            key = total + inflation * distance(vec(node.anchor), request.end)
+            left = distance(vec(node.anchor), request.end)
+            key = total + guess.inflation * left + min(guess.toll, edge_cost(request, 0.0, left))
             frontier.totals[_QUEUED] = push(frontier.keys, frontier.queue, frontier.totals[_QUEUED], key, there)
 
 

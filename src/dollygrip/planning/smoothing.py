@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dollygrip.geometry.clearance import clearance, is_clear
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import in_rows, on_stack
 from dollygrip.geometry.rays import PACKET
-from dollygrip.geometry.vectors import add, distance, dot, lerp, moved, norm, row, set_row, set_vec, sub, unit, vec
-from dollygrip.model.arrays import Bools, Floats, Vec
+from dollygrip.geometry.vectors import distance, lerp, moved, norm, row, set_row, set_vec, sub, unit, vec
+from dollygrip.model.arrays import Bools, Floats
+from dollygrip.planning.kinks import KINK, is_path_clear, repair_kinks, sharpest
 from dollygrip.planning.occlusion import PACKET_POINTS
 from dollygrip.planning.request import Request, hidden_shares
 
@@ -25,9 +25,7 @@ STEP = 0.4
 """Between the points of the curve."""
 _TIGHTEST_BEND = 1.5
 _WIDEST = 20.0
-_LOOK_ROUND = 2.5
 
-_HAIRPIN = math.cos(math.radians(115))
 _NARROWER = 0.45
 
 CORNER = np.dtype(
@@ -49,45 +47,10 @@ class Curve(NamedTuple):
     corners: NDArray[Any]
 
 
-def new_curve(length: float, corners: int, radius: float) -> Curve:
-    rows = int(length / (STEP * radius)) + corners + 1
-    return Curve(np.empty((rows, 3)), np.empty((rows, 3)), np.empty(rows), np.empty(corners, CORNER))
-
-
-@kernel
-def blunt(request: Request, path: Floats, pins: Bools, blunted: Floats, blunted_pins: Bools) -> tuple[int, float]:
-    """Gives each hairpin a flat tip, since no blur rounds one. Gives the new number of points, and the length."""
-    count, length = 0, 0.0
-    for index in range(len(path)):
-        tip, across, reach = row(path, index), (0.0, 0.0, 0.0), 0.0
-        if 0 < index < len(path) - 1:
-            before, after = row(blunted, count - 1), row(path, index + 1)
-            arriving, leaving = unit(sub(tip, before)), unit(sub(after, tip))
-            if dot(arriving, leaving) < _HAIRPIN:
-                across, reach = _flat_tip(request, before, tip, after, add(arriving, leaving))
-        for side in range(-1, 2):
-            if side == 0 or reach > 0.0:
-                set_row(blunted, count, moved(tip, across, side * reach))
-                blunted_pins[count] = pins[index] and side == 0
-                length += distance(row(blunted, max(count - 1, 0)), row(blunted, count))
-                count += 1
-    return count, length
-
-
-@kernel
-def _flat_tip(request: Request, before: Vec, tip: Vec, after: Vec, onward: Vec) -> tuple[Vec, float]:
-    back = sub(before, tip)
-    across = unit(onward if norm(onward) > 1e-3 else (back[1], back[2] * 1e-3 - back[0], 0.0))
-    reach = 2.0 * request.radius
-    for _ in range(3):
-        first, last = moved(tip, across, -reach), moved(tip, across, reach)
-        for a, b in ((first, last), (before, first), (last, after)):
-            if not is_clear(request.solids, a, b, request.radius):
-                break
-        else:
-            return across, reach
-        reach *= 0.6
-    return across, 0.0
+def new_curve(path: Floats, radius: float) -> Curve:
+    corners = path.tolist()
+    rows = int(sum(map(math.dist, corners, corners[1:])) / (STEP * radius)) + len(path) + 2
+    return Curve(np.empty((rows, 3)), np.empty((rows, 3)), np.empty(rows), np.empty(len(path), CORNER))
 
 
 @kernel
@@ -105,12 +68,17 @@ def smooth(request: Request, path: Floats, pins: Bools, curve: Curve) -> int:
     for index in range(1, len(path) - 1):
         corner = curve.corners[index]
         width = min(_WIDEST * request.radius, corner.most)
-        while width > 1.3 * corner.width + STEP * request.radius:
+        while width > 1.3 * corner.width + STEP * request.radius and norm(vec(corner.turn)) > 1e-6:
             if _try(request, curve, corner, width, 1.0 if pins[index] else 0.0, True):
                 break
             width *= _NARROWER
-    set_row(curve.points, 0, row(path, 0))
-    set_row(curve.points, count - 1, row(path, len(path) - 1))
+    first = 0
+    for index in range(len(path)):
+        if pins[index] or index == 0 or index == len(path) - 1:
+            last = curve.corners[index].point
+            set_row(curve.points, last, row(path, index))  # Rounding errors aside, it has not moved.
+            repair_kinks(request, curve.points[first : last + 1], curve.trial)
+            first = last
     return count
 
 
@@ -148,8 +116,8 @@ def _least_width(request: Request, curve: Curve, corner: Any) -> float:
 
 
 @kernel
-def _try(request: Request, curve: Curve, corner: Any, width: float, swing: float, keep_view: bool) -> bool:
-    """Gives a corner another bump, if the curve stays clear and, with `keep_view`, sees no less."""
+def _try(request: Request, curve: Curve, corner: Any, width: float, swing: float, widening: bool) -> bool:
+    """Gives a corner another bump, if the curve stays clear and, when `widening`, is no worse for it."""
     width = min(width, corner.most / 2.0) if swing else width
     reach = max(width * (2.0 if swing else 1.0), corner.width * (2.0 if corner.swing else 1.0))
     first = last = corner.point
@@ -166,7 +134,9 @@ def _try(request: Request, curve: Curve, corner: Any, width: float, swing: float
                 change += sign * (_bump(apart, width, swing) - _bump(apart, corner.width, corner.swing))
         set_row(curve.trial, index, moved(row(curve.points, index), vec(corner.turn), change))
     trial, present = curve.trial[first : last + 1], curve.points[first : last + 1]
-    if keep_view and len(request.foci) and _sees_less(request, trial, present):
+    if widening and len(request.foci) and _sees_less(request, trial, present):
+        return False
+    if widening and sharpest(trial, request.radius)[0] < min(KINK, sharpest(present, request.radius)[0]):
         return False
     if not is_path_clear(request, trial):
         return False
@@ -201,22 +171,3 @@ def _hidden(request: Request, points: Floats) -> float:
         for lane in range(count):
             total += shares[lane]
     return total
-
-
-@kernel
-def is_path_clear(request: Request, points: Floats) -> bool:
-    """One clearance query vouches for the points that follow within its ball; a step that none covers is swept."""
-    index, last = 0, len(points) - 1
-    while index < last:
-        seed = index + 1
-        centre = row(points, seed)
-        room = clearance(request.solids, centre, (1.0 + _LOOK_ROUND) * request.radius) - request.radius
-        if room < 0.0:
-            return False
-        before = row(points, index)
-        if distance(centre, before) > room and not is_clear(request.solids, before, centre, request.radius):
-            return False
-        index = seed
-        while index < last and distance(centre, row(points, index + 1)) <= room:
-            index += 1
-    return True
