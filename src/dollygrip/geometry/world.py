@@ -82,6 +82,11 @@ class World:
         """Their names, in the order of `solids[1:]`."""
         return list(self._movers)
 
+    @property
+    def shapes(self) -> list[Shape]:
+        """One for each row of `solids`."""
+        return [self._level, *(mover.shape for mover in self._movers.values())]
+
     def add_mover(
         self,
         name: str,
