@@ -32,6 +32,9 @@ _GIVE_WAY = 0.4
 _BODY_MARGIN = 0.25
 """Camera radii kept from a subject, who may set off at any moment."""
 
+_HEAD_ON, _TILT = 0.99, 0.3
+"""The cosine within which a subject comes straight at the camera, and how much the camera then gives way sideways."""
+
 _WARNING_S = 0.35
 """How long before a subject would pin it to a wall the camera steps aside."""
 
@@ -104,7 +107,11 @@ def _clear_of_body(around: Surroundings, index: int, position: Vec, velocity: Ve
     gap = norm(away) - keep
     allowed = approach_speed(gap, around.dt, _GIVE_WAY * around.acceleration) if gap > 0.0 else gap / REACTION_S
     closing = dot(sub(stride, velocity), unit(away))
-    return moved(velocity, unit(away), closing - allowed) if closing > allowed else velocity
+    if closing <= allowed:
+        return velocity
+    # Met head on, it would be pushed along for ever.
+    aside = moved(unit(away), perpendicular(unit(away)), _TILT * (dot(unit(stride), unit(away)) > _HEAD_ON))
+    return moved(velocity, aside, closing - allowed)
 
 
 @kernel

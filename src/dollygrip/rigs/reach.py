@@ -9,6 +9,9 @@ from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.vectors import distance, moved, perpendicular, sub, unit
 from dollygrip.model.arrays import Vec
 
+POLE_S = 0.8
+"""How long a thin pole may hide the subject before the camera does something about it."""
+
 _THIN = 2.0
 """In camera radii. What can be seen past on both sides, this far from the boom, is a pole and not a wall."""
 

@@ -3,12 +3,14 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dollygrip.framing.body import CHEST, as_bodies, body_gap
+from dollygrip.framing.limits import LEAP_HEIGHTS, SPRINT_HEIGHTS_PER_S
 from dollygrip.geometry.rays import blocked
 from dollygrip.model.arrays import Floats, Vec, as_vec, positive
 from dollygrip.model.camera import Camera
@@ -24,9 +26,6 @@ Subjects: TypeAlias = Mapping[str, Subject]
 
 SHORTEST_STEP_S = 1e-6
 """A shorter `dt` is a pause: the picture holds."""
-
-LEAP_HEIGHTS, SPRINT_HEIGHTS_PER_S = 1.0, 10.0
-"""A subject that ends a step this far from where it was, and from where it was heading, has been teleported."""
 
 PATIENCE_S = 1.0
 """How long a tethered camera may be stuck behind something, out of sight of its subject, before it cuts."""
@@ -88,6 +87,10 @@ class Rig(ABC):
             return None
         return chest_of(subject_named(subjects, self.subject))
 
+    def scale(self, lead: Subject | None) -> float:
+        """What default lengths are multiplied by: the subject's size beside a person's, or else the camera's."""
+        return lead.scale if lead else self.roadmap.camera_radius / CAMERA_RADIUS
+
     def teleport(self) -> None:
         """Makes the next frame a cut, with no memory of earlier motion. Call it on a respawn, or to resume a rig."""
         self._cut, self._trail = "teleport", None
@@ -117,14 +120,14 @@ class Rig(ABC):
         dt, subjects = _checked_dt(dt), self._in_level(subjects)
         lead = None if self.subject is None else subject_named(subjects, self.subject)
         if self.camera is not None and not self._cut and dt < SHORTEST_STEP_S:
-            last = self.camera
-            return self._let_out(Camera(np.array(self._position()), last.rotation_xyzw.copy(), last.lens, last.shot))
+            position, rotation = np.array(self._position()), self.camera.rotation_xyzw.copy()
+            return self._let_out(replace(self.camera, position=position, rotation_xyzw=rotation, cut_reason=""))
         if lead is not None and self._has_leapt(dt, lead):
             trail = self._trail
             self.teleport()
             self._cut, self._trail = f'"{self.subject}" was teleported', trail
         wish = self.propose(dt, subjects)
-        camera = self._guarded(dt, subjects, wish, lead.scale if lead else self.roadmap.camera_radius / CAMERA_RADIUS)
+        camera = self._guarded(dt, subjects, wish, self.scale(lead))
         self._cut, self._shot, self._subjects = "", camera.shot, subjects
         self.adopt(camera, tuple(self._guard.state[VELOCITY].tolist()))
         return self._let_out(camera)
@@ -141,12 +144,12 @@ class Rig(ABC):
         rotation, lost_s = wish.rotation_xyzw, 0.0
         if verdict != PASSED:
             focus = self.focus(subjects)
-            if self.tethered and focus and blocked(self.roadmap.world.solids, self._position(), focus):
+            anchor = focus if self.subject is None else chest_of(subjects[self.subject])
+            if self.tethered and anchor and blocked(self.roadmap.world.solids, self._position(), anchor):
                 lost_s = self._lost_s + dt
                 if lost_s > PATIENCE_S and self.camera is not None:
                     reason, verdict = reason or "the camera was stuck out of sight of its subject", TRAPPED
             if verdict == TRAPPED:
-                anchor = focus if self.subject is None else chest_of(subjects[self.subject])
                 self._guard.place(wished, solid, anchor, tethered=self.tethered)
                 lost_s = 0.0
             if focus and self._position() != wished and (verdict == TRAPPED or not self.aims_itself):
@@ -154,7 +157,7 @@ class Rig(ABC):
         self._lost_s = lost_s
         lens = wish.lens.fitted(self._guard.radius)
         position = self._guard.state[POSITION].copy()
-        return Camera(position, np.array(rotation), lens, self._shot + bool(reason), reason)
+        return Camera(position, np.array(rotation), lens, self._shot + bool(reason), reason, wish.subjects)
 
     def _position(self) -> Vec:
         return tuple(self._guard.state[POSITION].tolist())
@@ -185,6 +188,8 @@ class Rig(ABC):
         for name, each in subjects.items():
             if not isinstance(each, Subject):
                 raise BadInput(f'subject "{name}" must be a Subject, not {type(each).__name__}')
+            if not math.isfinite(sum(each.position.tolist())):  # Its array may have been written to.
+                raise BadInput(f'the position of "{name}" must be finite, not {each.position.tolist()}')
         if self._shift is None:
             return dict(subjects)
         return {
@@ -194,8 +199,7 @@ class Rig(ABC):
 
     def _let_out(self, camera: Camera) -> Camera:
         if self._shift is not None:
-            position = camera.position + self._shift
-            camera = Camera(position, camera.rotation_xyzw, camera.lens, camera.shot, camera.cut_reason)
+            camera = replace(camera, position=camera.position + self._shift)
         self.camera = camera
         return camera
 

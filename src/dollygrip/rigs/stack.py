@@ -5,12 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from dollygrip.geometry.rotations import view_direction
-from dollygrip.geometry.vectors import ZERO, moved, sub
+from dollygrip.geometry.vectors import ZERO, sub
 from dollygrip.model.arrays import Vec, as_vec
 from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput
-from dollygrip.model.lens import CAMERA_RADIUS, Lens
+from dollygrip.model.lens import Lens
 from dollygrip.model.subject import Subject
 from dollygrip.rigs.rig import Rig, Subjects, chest_of, subject_named
 from dollygrip.rigs.springs import Tracker
@@ -36,6 +35,7 @@ class Stack(Wrapper):
     """
 
     _focus: Vec | None = None
+    _opening = True
 
     def __init__(
         self,
@@ -66,18 +66,20 @@ class Stack(Wrapper):
         if wish.cut_reason:
             self._restart()
         lead = _lead(subjects, self.subject)
-        position, rotation = as_vec("a rig's position", wish.position), tuple(wish.rotation_xyzw.tolist())
-        focus = self.rig.focus(subjects) or moved(position, view_direction(rotation), float(wish.lens.focus_distance))
-        scale = lead.scale if lead else self.roadmap.camera_radius / CAMERA_RADIUS
-        cue = Cue(dt, subjects, self.roadmap, lead, self._heading_of(lead), scale, self._held)
-        pose = Pose(position, rotation, wish.lens, focus)
+        cue = Cue(dt, subjects, self.roadmap, lead, self._heading_of(lead), self.scale(lead), self._held)
+        pose = Pose.of(wish, self.rig.focus(subjects))
         for stage in self.stages:
             pose = stage.apply(pose, cue)
         self.proposed, self._focus = pose.position, pose.focus
-        return Camera(np.array(pose.position), np.array(pose.rotation_xyzw), pose.lens, wish.shot, wish.cut_reason)
+        return pose.camera(wish.cut_reason, wish.subjects)
 
     def adopt(self, camera: Camera, velocity: Vec) -> None:
         self._held = sub(as_vec("position", camera.position), self.proposed or ZERO)
+        if (camera.cut_reason or self._opening) and self._held != ZERO:
+            for stage in self.stages:
+                if stage.aims_itself:  # It aimed from a place that the guard refused.
+                    stage.restart()
+        self._opening = False
         super().adopt(camera, velocity)
 
     def focus(self, subjects: Subjects) -> Vec | None:
@@ -104,13 +106,14 @@ class Stack(Wrapper):
         super()._wrap(rig)
         for stage in self.stages:
             self.tethered |= stage.tethered
+            self.aims_itself |= stage.aims_itself
             if stage.rides:
                 if rig.subject is None:
                     raise BadInput(f"{type(stage).__name__} needs the stack to name its subject")
                 self.rides = (rig.subject,)
 
     def _restart(self) -> None:
-        self._towed, self._held = None, ZERO
+        self._towed, self._held, self._opening = None, ZERO, True
         for stage in self.stages:
             stage.restart()
 

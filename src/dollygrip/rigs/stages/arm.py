@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.vectors import lerp
 from dollygrip.planning.braking import SKIN
-from dollygrip.rigs.reach import boom_reach
+from dollygrip.rigs.reach import POLE_S, boom_reach
 from dollygrip.rigs.springs import Spring
 from dollygrip.rigs.stages.stage import Cue, Pose, Stage
 
@@ -21,7 +21,7 @@ class Arm(Stage):
     """How quickly it draws in."""
     out_lag_s: float = 0.6
     """How slowly it lets out again."""
-    pole_s: float = 0.8
+    pole_s: float = POLE_S
     """How long a thin pole may hide the focus before the arm draws in past it."""
 
     def check(self) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dollygrip.framing.projection import View, aim_angles, project
 from dollygrip.geometry.rotations import from_angles, to_angles
-from dollygrip.geometry.vectors import moved, sub
+from dollygrip.geometry.vectors import add, moved, sub
 from dollygrip.model.arrays import Vec, as_floats
 from dollygrip.model.errors import BadInput
 from dollygrip.rigs.head import Head
@@ -24,6 +24,8 @@ _EASED_FROM = 0.6
 @dataclass(kw_only=True, eq=False)
 class Composer(Stage):
     """Screen places run from -1 to 1, left to right and bottom to top. Zones are half widths and half heights."""
+
+    aims_itself = True
 
     screen: Pair = (0.0, 0.0)
     """Where the focus belongs."""
@@ -48,6 +50,7 @@ class Composer(Stage):
         self._goal: Pair | None = None
 
     def apply(self, pose: Pose, cue: Cue) -> Pose:
+        wished, pose = pose, pose._replace(position=add(pose.position, cue.held))
         self._pace.follow(pose.focus, _PACE_SMOOTHING_S, cue.dt)
         ahead = moved(pose.focus, self._pace.velocity, float(self.look_ahead_s))
         if self._goal is None:
@@ -57,7 +60,7 @@ class Composer(Stage):
         yaw, pitch = self._goal
         trailing = self._yaw.follow(yaw, self.lag_s, cue.dt), self._pitch.follow(pitch, self.lag_s, cue.dt)
         yaw, pitch = self._holding(pose, trailing, pose.focus, self.soft_zone, _EASED_FROM)
-        return pose._replace(rotation_xyzw=from_angles(*self._head.follow((yaw, pitch, 0.0), cue.dt)))
+        return wished._replace(rotation_xyzw=from_angles(*self._head.follow((yaw, pitch, 0.0), cue.dt)))
 
     def _holding(self, pose: Pose, angles: Pair, point: Vec, zone: Pair, eased_from: float) -> Pair:
         """The yaw and pitch nearest to `angles` that show `point` within `zone`."""

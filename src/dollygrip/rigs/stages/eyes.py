@@ -15,7 +15,7 @@ from dollygrip.rigs.stages.steering import Steering
 class Eyes(Stage):
     """Looks from the subject's head the way it faces, up and down too. The player can turn it from there."""
 
-    rides = True
+    rides = tethered = True
 
     height: float | None = None
     """Metres above the subject's position; by default, its eyes."""

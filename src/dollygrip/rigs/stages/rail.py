@@ -10,6 +10,7 @@ from dollygrip.geometry.rotations import looking_along
 from dollygrip.geometry.vectors import sub
 from dollygrip.model.arrays import Floats, as_floats, interpolated
 from dollygrip.model.errors import BadInput
+from dollygrip.planning.timing import arc_lengths
 from dollygrip.rigs.springs import Spring
 from dollygrip.rigs.stages.stage import Cue, Pose, Stage
 
@@ -71,11 +72,7 @@ def _even_curve(points: Floats) -> tuple[Floats, float]:
     points = points[np.linalg.norm(np.diff(points, axis=0, prepend=np.inf), axis=1) > 0.0]
     if len(points) < 2:
         raise BadInput("Rail: points must hold at least two different places")
-    knots, count = _lengths(points), max(_SAMPLES, _SAMPLES_PER_POINT * len(points))
+    knots, count = arc_lengths(points), max(_SAMPLES, _SAMPLES_PER_POINT * len(points))
     dense = CubicSpline(knots, points, bc_type="natural")(np.linspace(0.0, knots[-1], 4 * count))
-    lengths = _lengths(dense)
+    lengths = arc_lengths(dense)
     return interpolated(np.linspace(0.0, lengths[-1], count + 1), lengths, dense), lengths[-1].item() / count
-
-
-def _lengths(points: Floats) -> Floats:
-    return np.r_[0.0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]

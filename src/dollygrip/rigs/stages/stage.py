@@ -5,7 +5,12 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from dollygrip.model.arrays import Quat, Vec
+import numpy as np
+
+from dollygrip.geometry.rotations import view_direction
+from dollygrip.geometry.vectors import moved
+from dollygrip.model.arrays import Quat, Vec, as_vec
+from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput
 from dollygrip.model.lens import Lens
 from dollygrip.model.subject import Subject
@@ -22,6 +27,16 @@ class Pose(NamedTuple):
     lens: Lens
     focus: Vec
     """What it is filming: the subject's chest, until a stage says otherwise."""
+
+    @classmethod
+    def of(cls, camera: Camera, focus: Vec | None) -> "Pose":
+        """With no `focus`, it is filming what is sharp in the middle of the picture."""
+        position, rotation = as_vec("a rig's position", camera.position), tuple(camera.rotation_xyzw.tolist())
+        focus = focus or moved(position, view_direction(rotation), float(camera.lens.focus_distance))
+        return cls(position, rotation, camera.lens, focus)
+
+    def camera(self, cut_reason: str, subjects: tuple[str, ...]) -> Camera:
+        return Camera(np.array(self.position), np.array(self.rotation_xyzw), self.lens, 0, cut_reason, subjects)
 
     def moved_to(self, position: Vec) -> "Pose":
         """This pose at another place, turned so that the focus stays where it was in the picture."""
@@ -51,6 +66,9 @@ class Stage(ABC):
 
     tethered: bool = False
     """See `Rig.tethered`."""
+
+    aims_itself: ClassVar[bool] = False
+    """See `Rig.aims_itself`. Such a stage allows for `Cue.held`."""
 
     rides: ClassVar[bool] = False
     """Whether it puts the camera inside the subject."""
