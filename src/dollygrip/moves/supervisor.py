@@ -34,16 +34,16 @@ WARNING_MOMENTS = 5
 FORESEEN_MOMENTS = 18
 """With the take known, the camera goes by choice to a move that lasts this long."""
 
-RESCUE_MOMENTS = 6
-"""When Follow has lost the subject, a move that lasts this long is better than none."""
+LOST_S, RESCUE_MOMENTS = 0.35, 6
+"""When Follow has lost the subject for so long, a move that lasts so many moments is better than none."""
 
 ENDING_S = 0.3
 """The next move is sought this long before one ends."""
 
-PATIENCE_S = (1.0, 4.0)
-"""The least time on Follow. It doubles, up to the second figure, each time that a move fails as soon as it starts."""
+PATIENCE_S = (1.0, 12.0)
+"""The least time on Follow. It trebles, up to the second figure, each time that a move fails as soon as it starts."""
 
-MOST_RISK, MOST_RISK_AT_START = 0.3, 0.15
+MOST_RISK, MOST_RISK_AT_START = 0.25, 0.08
 """The odds of an unforeseen failure at which a move is left, and above which none is started."""
 
 MARGIN = 1.25
@@ -148,16 +148,16 @@ class Supervisor:
         if not leaving.may_cut and self._clock_s + holds_s > self._cut_at + MIN_SHOT_S + 2 * LOOK_S:
             return None
         if reason == VIEW and self._clock_s - self._changed_at < MIN_SHOT_S:
-            self._patience_s = min(2 * self._patience_s, PATIENCE_S[1])
+            self._patience_s = min(3 * self._patience_s, PATIENCE_S[1])
         else:
-            self._patience_s = PATIENCE_S[0]
+            self._patience_s = max(self._patience_s / 2, PATIENCE_S[0])
         trial = self._trial(self._coming, subjects) if changing else trial
         edge = self._move_on(trial, leaving, first=cue.move if reason == VIEW else -1)
         return self._fall_back(leaving) if edge == NOTHING else Change(reason if edge == CUT else "")
 
     def _from_follow(self, leaving: Leaving, subjects: Subjects) -> Change | None:
         changing = self._coming is not self.outlook
-        lost = self._clock_s - self._seen_at > self._settings.longest_occlusion_s and leaving.may_cut
+        lost = self._clock_s - self._seen_at > LOST_S and leaving.may_cut
         patience_s = self._patience_s if self._known is None else ENDING_S
         if not (lost or changing or self._clock_s - self._changed_at > patience_s):
             return None

@@ -64,7 +64,7 @@ class Verdict(NamedTuple):
     """The ticks of occlusion that it tolerates meanwhile."""
 
 
-_BRIEFLY = Tolerance(TICKS, TICKS, 0)
+_BRIEFLY = Tolerance(1, 1, 0)
 
 
 def cubes(thickness: float) -> Floats:
