@@ -130,7 +130,7 @@ def _hall() -> list[Mesh]:
         *wall("hall", (4, 8.6, 17.4, 9), HALL_HEIGHT, BRICK, [(6.2, 8.4, 1.0, 2.9), (13, 15.2, 1.0, 2.9)]),
         *wall("hall", (4, -1.6, 4.4, 8.6), HALL_HEIGHT, BRICK, [door(1.0)]),
         *wall("hall", (17, -1.6, 17.4, 8.6), HALL_HEIGHT, BRICK, [(2.4, 4.6, 1.0, 2.9)]),
-        *wall("partition", (10.3, -1.6, 10.7, 8.6), HALL_HEIGHT, CREAM, [door(6.5)]),
+        *wall("partition", (10.3, -1.6, 10.7, 8.6), HALL_HEIGHT, YELLOW, [door(6.5)]),
         *scenery.column(14, 3.8, HALL_HEIGHT, 0.36),
         *scenery.column(7.1, 4.2, HALL_HEIGHT, 0.36),
         slab("crate", (15.8, -1.5, 16.9, -0.4), 0, 1.1, YELLOW),
