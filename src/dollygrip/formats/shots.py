@@ -83,7 +83,9 @@ def constraints_of(name: str, wishes: Any, place: str) -> list[Constraint]:
 
 class _Subject(Wishes):
     position: Annotated[Any, AfterValidator(lambda value: as_vec("it", value))] = None
-    forward: str | list[float] | None = None
+    forward: Annotated[Any, AfterValidator(lambda value: value if isinstance(value, str) else as_vec("it", value))] = (
+        None
+    )
     height: PositiveFloat | None = None
     radius: PositiveFloat | None = None
 
@@ -96,13 +98,6 @@ class ShotFile(Table):
     split: StrictBool = True
     time: float = 0.0
     subjects: Annotated[dict[str, _Subject], Field(min_length=1)]
-
-    @field_validator("version")
-    @classmethod
-    def _readable(cls, version: int) -> int:
-        if version > VERSION:
-            raise ValueError(f"this dollygrip reads shot files up to version {VERSION}, not {version}: upgrade it")
-        return version
 
     @property
     def unplaced(self) -> list[str]:

@@ -22,9 +22,15 @@ class Table(BaseModel):
     def _known_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        table = {}
+        table, version = {}, given.get("version")
+        if (
+            "version" in cls.model_fields
+            and isinstance(version, int)
+            and version > (known := cls.model_fields["version"].default)
+        ):
+            raise ValueError(f"is version {version}; this dollygrip reads up to {known}: upgrade it")
         for key, value in given.items():
-            name = key.strip().lower().replace("-", "_").replace(" ", "_")
+            name = _plain(key)
             if name not in cls.model_fields:
                 raise ValueError(f'there is no key "{key}"; {suggestion(name, cls.model_fields)}')
             if name in table:
@@ -41,18 +47,19 @@ def read_toml(path: Path, model: type[Model]) -> Model:
         if path.is_file() and path.stat().st_size > MOST_BYTES:
             raise BadInput(f"is over the limit of {MOST_BYTES >> 20} MB")
         try:
-            return model.model_validate(tomllib.loads(read_text(path)))
+            document = tomllib.loads(read_text(path))
+            return model.model_validate(document)
         except ValidationError as error:
-            raise BadInput(_first_mistake(error)) from None
+            raise BadInput(_first_mistake(error, document)) from None
         except tomllib.TOMLDecodeError as error:
             raise BadInput(f"is not valid TOML: {error}") from None
         except RecursionError:
             raise BadInput("is nested too deeply") from None
 
 
-def _first_mistake(error: ValidationError) -> str:
+def _first_mistake(error: ValidationError, document: Any) -> str:
     mistake = error.errors()[0]
-    place = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in mistake["loc"]).lstrip(".")
+    place = _place(document, mistake["loc"])
     if mistake["type"] == "missing":
         return f"{place} is missing"
     if mistake["type"] == "value_error":
@@ -61,3 +68,20 @@ def _first_mistake(error: ValidationError) -> str:
         "should be a table" if mistake["type"] in ("model_type", "dict_type") else mistake["msg"].removeprefix("Input ")
     )
     return f"{place}: {wanted}, not {repr(mistake['input'])[:60]}"
+
+
+def _place(document: Any, steps: tuple[int | str, ...]) -> str:
+    """The dotted key, with items counted from 1. A model may hold as a list what was typed as one value."""
+    place = ""
+    for step in steps:
+        if isinstance(step, str):
+            place += f".{step}"
+            pairs = document.items() if isinstance(document, dict) else ()
+            document = next((value for key, value in pairs if step in (key, _plain(key))), None)
+        elif isinstance(document, list) and step < len(document):
+            place, document = f"{place}[{step + 1}]", document[step]
+    return place.lstrip(".")
+
+
+def _plain(key: str) -> str:
+    return key.strip().lower().replace("-", "_").replace(" ", "_")

@@ -4,7 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
 
 from dollygrip.framing.body import HEAD, HIPS, KEY_POINTS
 from dollygrip.framing.cast import Actor
@@ -20,6 +22,12 @@ Cast: TypeAlias = Mapping[str, Actor]
 IN_PICTURE: Band = (-1.0, -0.8, 0.8, 1.0)
 """Anywhere on screen, but better off the edges."""
 
+LARGEST: Any = 1e9
+"""Beyond any distance or angle that means something."""
+
+_TO_EDGE: Band = (-1.0, -0.95, 0.95, 1.0)
+"""For the part of a subject that a shot size is meant to fill the picture with."""
+
 TASTE = 0.05
 """The weight of what is chosen for a request that is silent: a three-quarter view from a little above."""
 
@@ -33,10 +41,10 @@ _ROOM_ROUND_SUBJECT = 1.45
 
 def as_range(name: str, wanted: Wanted, allowance: float, lowest: float, highest: float) -> Range:
     """The least, best and most of what was asked for, which must lie between `lowest` and `highest`."""
-    values = [wanted] if isinstance(wanted, Real | str) else list(wanted)  # type: ignore[arg-type]
-    if not 1 <= len(values) <= 3 or not all(isinstance(each, Real) and math.isfinite(each) for each in values):
+    values: list[Any] = [wanted] if not isinstance(wanted, Sequence | np.ndarray) else list(wanted)
+    if not 1 <= len(values) <= 3 or not all(map(_is_number, values)):
         raise BadInput(f"{name} must be a number, [least, most] or [least, best, most], not {wanted!r}")
-    numbers = [float(each) for each in values]  # type: ignore[arg-type]
+    numbers = [float(each) for each in values]
     if numbers != sorted(numbers):
         raise BadInput(f"{name} must go from least to most, not {numbers}")
     if numbers[0] < lowest or numbers[-1] > highest:
@@ -45,6 +53,10 @@ def as_range(name: str, wanted: Wanted, allowance: float, lowest: float, highest
     if len(numbers) == 1:
         return max(numbers[0] - allowance, lowest), numbers[0], min(numbers[0] + allowance, highest)
     return numbers[0], numbers[1] if len(numbers) == 3 else sum(numbers) / 2, numbers[-1]
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) < LARGEST
 
 
 def between(values: Range) -> str:
@@ -111,9 +123,6 @@ class Include(Constraint):
         return f"{self.subject} in the picture"
 
 
-_TO_EDGE: Band = (-1.0, -0.95, 0.95, 1.0)
-
-
 @dataclass(eq=False)
 class Unhidden(Constraint):
     """Neither the level nor another subject is in the way."""
@@ -129,6 +138,8 @@ class Unhidden(Constraint):
         # A typed 0.67 or 0.66 means two points of the three.
         least, best, most = (len(KEY_POINTS) * each for each in self.range)
         self._points = float(math.ceil(least - 0.03)), float(round(best)), float(math.floor(most + 0.03))
+        if self._points[0] > self._points[2]:
+            raise BadInput(f"unhidden counts three points, so its range must hold 0, 1/3, 2/3 or 1, not {self.share}")
 
     def add_terms(self, terms: Terms, cast: Cast, optics: Optics) -> None:
         actor = cast[self.subject]

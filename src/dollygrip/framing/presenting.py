@@ -68,8 +68,10 @@ def overview_of(names: Sequence[str]) -> list[Constraint]:
 
 
 def overview(framing: Framing) -> Shot | None:
-    """One shot of every subject, if the level allows it."""
+    """One shot of every subject, if there are several and the level allows it."""
     first, names = framing.problem, list(dict.fromkeys(name for shot in framing.shots for name in shot.subjects))
+    if not names[1:]:
+        return None
     wanted = overview_of(names)
     problem = Problem(first.world, first.subjects, wanted, first.lens, first.camera_radius, effort=first.effort)
     return shot_of(problem, problem.everything) if problem.is_possible(problem.everything, THOROUGH) else None

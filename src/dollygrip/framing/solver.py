@@ -42,6 +42,11 @@ def frame(
 
     Raises NoShot, which names the constraints in conflict.
     """
+    if not isinstance(world, World):
+        raise BadInput(f"frame needs a World, such as scene.world, not {type(world).__name__}")
+    for name, each in subjects.items():
+        if not isinstance(each, Subject):
+            raise BadInput(f'subject "{name}" must be a Subject, not {type(each).__name__}')
     if positive("effort", effort) > MOST_EFFORT:
         raise BadInput(f"effort must be at most {MOST_EFFORT:g}, not {effort:g}")
     if camera_radius is None:
