@@ -6,7 +6,7 @@ import pinhole
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from levels import GROUND, two_rooms, world_of
+from levels import GROUND, shell, two_rooms, world_of
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
@@ -59,7 +59,7 @@ def rooms():
 
 @pytest.fixture(scope="module")
 def field():
-    return dg.Roadmap.bake(world_of(((-200, -200, -1), (200, 200, 0))))
+    return dg.Roadmap.bake(world_of(((-10, -10, -1), (35, 20, 0))))
 
 
 @pytest.mark.parametrize("fps", [24, 60, 144])
@@ -244,3 +244,13 @@ def test_the_same_take_gives_the_same_track_and_tells_its_progress(rooms):
 def test_bad_requests_are_explained(rooms, options, message):
     with pytest.raises(dg.BadInput, match=message):
         dg.film(rooms, {"hero": dg.Motion([0, 2], [(3, 2, 0)] * 2)}, **options)
+
+
+def test_it_leads_where_a_corridor_is_too_narrow_to_pass_its_subject():
+    world, motion = world_of(*shell((-15, -0.5, 0), (15, 0.5, 2.2))), walk([(-10, 0, 0), (4, 0, 0), (-10, 0, 0)])
+    assert_flawless(world, dg.film(dg.Roadmap.bake(world), {"hero": motion}, fps=30), motion)
+
+
+def test_it_rides_in_a_lift_shaft():
+    world, motion = world_of(*shell((-1, -1, 0), (1, 1, 15))), dg.Motion([0, 4], [(0, 0, 0), (0, 0, 10)])
+    assert_flawless(world, dg.film(dg.Roadmap.bake(world), {"hero": motion}, fps=30), motion)

@@ -91,7 +91,9 @@ def _framing(take: Take, normals: Normals, sample: int, offset: Vec, firm: float
     inwards, elevation, keen = (scaled(out, -1.0),), high + take.wish.elevation, take.insistence[sample]
     cost = add_term(normals, sample, (scaled(out, 1.0 / reach),), far, DISTANCE_WEIGHT * keen)
     cost += add_term(normals, sample, (upwards,), high, ELEVATION_WEIGHT * keen)
-    cost += add_term(normals, sample, (_sideways(offset),), aside, BEARING_WEIGHT * keen)
+    # The chord, whose pull fades on the far side: a camera that has to lead must not try to squeeze past its subject.
+    chord, slope = 2.0 * math.sin(aside / 2), scaled(_sideways(offset), math.cos(aside / 2))
+    cost += add_term(normals, sample, (slope,), chord, BEARING_WEIGHT * keen)
     cost += add_limit(normals, sample, inwards, min(NEAR_COMFORT, take.wish.distance) - reach, COMFORT_WEIGHT)
     cost += add_limit(normals, sample, inwards, min(NEAR_MARGIN, take.wish.distance) - reach, NEAR_WEIGHT * firm)
     cost += add_limit(normals, sample, (scaled(out, 1.0 / reach),), far - FAR_MARGIN, FAR_WEIGHT * keen**3)

@@ -39,7 +39,7 @@ STAGES_AT_ONCE = 64
 """Movers are placed for this many stages at a time."""
 
 # Costs per second, beside those of the wish.
-SPOILED, PARTLY_HIDDEN, CLOSE, TIGHT = 200.0, 2.0, 6.0, 3.0
+HIDDEN, AWKWARD, PARTLY_HIDDEN, CLOSE, TIGHT = 200.0, 120.0, 2.0, 6.0, 3.0
 
 BLINK = 0.5
 """The briefest loss of sight counts as this share of a stage: smoothing cannot take a sight line across a pole."""
@@ -56,7 +56,7 @@ BRISK_SWING, WILD_SWING = math.radians(160.0), 20.0
 FASTEST = 12.0
 """m/s, beyond the subject's own speed."""
 
-CUT = 4.0 * SPOILED
+CUT = 4.0 * HIDDEN
 """The price of a cut, which is paid only rather than lose the subject for seconds on end."""
 
 RING_KEPT, TRIES = 96, 10
@@ -140,7 +140,7 @@ def _rate_stations(take: Take, stations: Stations, solids: Solids, sample: int, 
                 _put(table, index, _BEARING, unit(flat(sub(eye, chest))))
                 _put(table, index, _VELOCITY, (math.nan, 0.0, 0.0))
                 table[index, _ROOM] = room
-                table[index, _COST] = cost + PARTLY_HIDDEN * (shown < 3) + SPOILED * (shown < 2)
+                table[index, _COST] = cost + PARTLY_HIDDEN * (shown < 3) + HIDDEN * (shown < 2)
         if found:
             break
     return found
@@ -150,13 +150,13 @@ def _rate_stations(take: Take, stations: Stations, solids: Solids, sample: int, 
 def _place_cost(take: Take, sample: int, offset: Vec, room: float) -> float:
     far, high, aside = misses(take, sample, offset)
     reach = norm(offset)
-    spoiled = reach < NEAREST or abs(high + take.wish.elevation) > math.radians(STEEPEST_DEG)
+    awkward = reach < NEAREST or abs(high + take.wish.elevation) > math.radians(STEEPEST_DEG)
     wished = DISTANCE_WEIGHT * far * far + ELEVATION_WEIGHT * high * high + BEARING_WEIGHT * aside * aside
     return (
         take.insistence[sample] * wished
         + CLOSE * max(min(COMFORTABLE_DISTANCE, take.wish.distance) - reach, 0.0) ** 2
         + TIGHT * max(1.0 - room / ROOMY, 0.0) ** 2
-        + SPOILED * spoiled
+        + AWKWARD * awkward
     )
 
 
@@ -191,7 +191,7 @@ def _link(take: Take, leg: _Leg, parents: Ints) -> None:
             if hopes[source] >= best:
                 break
             hidden = _hidden_share(take, leg, sources[source], index)
-            cost = hopes[source] + SPOILED * seconds * max(hidden, BLINK * (hidden > 0.0))
+            cost = hopes[source] + HIDDEN * seconds * max(hidden, BLINK * (hidden > 0.0))
             if cost < best and _passable(take, leg, sources[source], index):
                 best, parent = cost, sources[source]
             hopes[source] = math.inf

@@ -24,7 +24,11 @@ BEARINGS, DISTANCES = 24, 4
 RISES = tuple(map(math.radians, (0.0, -13.0, 22.0)))
 """Elevations of the ring, from the one wished for."""
 
-RING = BEARINGS * DISTANCES * len(RISES)
+SQUEEZES = [(1.1 * NEAREST, 10.0), (1.1 * NEAREST, 50.0), (0.6 * NEAREST, 10.0), (0.6 * NEAREST, 50.0)]
+SQUEEZED_BEARINGS = 8
+"""The ring also has a few places, by distance and elevation in degrees, for a lift or a cupboard."""
+
+RING = BEARINGS * DISTANCES * len(RISES) + SQUEEZED_BEARINGS * len(SQUEEZES)
 
 INNERMOST = 1.25 * NEAREST
 
@@ -53,18 +57,23 @@ class Stations(NamedTuple):
 
 
 def lay_out(roadmap: Roadmap, take: Take) -> Stations:
-    reaches = np.geomspace(take.wish.distance, min(INNERMOST, take.wish.distance), DISTANCES) * take.scale
-    rise, reach, yaw = np.meshgrid(RISES, reaches, np.arange(BEARINGS) * math.tau / BEARINGS, indexing="ij")
-    rise, yaw = rise + take.wish.elevation, yaw + take.headings[0] + take.wish.bearing
-    ring = np.stack([np.cos(yaw) * np.cos(rise), np.sin(yaw) * np.cos(rise), np.sin(rise)], axis=-1) * reach[..., None]
-
     feet, height = take.bodies[:, 0, :3], take.bodies[0, 0, 3]
     gone = arc_lengths(feet)
     spacing = max(MARK_SPACING * take.scale, gone[-1] / len(gone))
     # As high as the head, unless the camera would then stick out above the subject.
     lift = np.clip(height - take.camera_radius, HIPS * height, HEAD * height)
     marks = interpolated(np.arange(gone[-1] // spacing + 1) * spacing, gone, feet + np.array((0.0, 0.0, lift)))
-    return Stations(ring.reshape(-1, 3), marks, (gone // spacing).astype(np.int64), *_for_pins(roadmap, take))
+    return Stations(_ring(take), marks, (gone // spacing).astype(np.int64), *_for_pins(roadmap, take))
+
+
+def _ring(take: Take) -> Floats:
+    reaches = np.geomspace(take.wish.distance, min(INNERMOST, take.wish.distance), DISTANCES)
+    circles = [(reach, take.wish.elevation + rise, BEARINGS) for rise in RISES for reach in reaches]
+    circles += [(reach, math.radians(rise), SQUEEZED_BEARINGS) for reach, rise in SQUEEZES]
+    reach, rise, turn = np.array([(*circle, step / count) for *circle, count in circles for step in range(count)]).T
+    yaw = take.headings[0] + take.wish.bearing + math.tau * turn
+    directions = np.column_stack([np.cos(yaw) * np.cos(rise), np.sin(yaw) * np.cos(rise), np.sin(rise)])
+    return directions * (reach * take.scale)[:, None]
 
 
 def _for_pins(roadmap: Roadmap, take: Take) -> tuple[Floats, Ints, Floats]:
