@@ -62,6 +62,12 @@ def test_a_clip_that_fails_leaves_the_old_file(tmp_path, name):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.parametrize("count", [3, 5])
+def test_a_wrong_count_drops_no_frames_in_silence(tmp_path, count):
+    with pytest.raises(dg.BadInput, match="frames"):
+        save_clip(tmp_path / "clip.webp", shades(4), 30, count=count)
+
+
 def test_mp4_without_its_extra_names_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     with pytest.raises(dg.DollygripError, match='"video" extra'):

@@ -106,6 +106,8 @@ def _save_webp(path: Path, frames: Iterator[Pixels], fps: float, count: int, qua
     # A moving camera changes every pixel, so trying each frame as a difference too would only double the time.
     options: dict[str, Any] = {"quality": quality, "method": 2, "kmin": 0, "kmax": 1, "loop": 0}
     first.save(path, save_all=True, append_images=[_Reel(frames, count - 1)], duration=1000 / fps, **options)
+    if next(frames, None) is not None:
+        raise BadInput(f"the clip has more frames than its count of {count}")
 
 
 def _save_gif(path: Path, frames: Iterator[Pixels], fps: float) -> None:

@@ -28,6 +28,8 @@ SAMPLE = np.dtype(
     ]
 )
 
+_HALF = np.float32(0.5)
+
 Samples = NDArray[np.void]
 """Four grids, which `sample_at` indexes. The one of the pixels that are traced first overhangs the picture."""
 
@@ -96,4 +98,4 @@ def _alike(one: Any, other: Any) -> bool:
 
 @kernel
 def _mean(one: Floats, other: Floats) -> Vec:
-    return 0.5 * (one[0] + other[0]), 0.5 * (one[1] + other[1]), 0.5 * (one[2] + other[2])
+    return _HALF * (one[0] + other[0]), _HALF * (one[1] + other[1]), _HALF * (one[2] + other[2])

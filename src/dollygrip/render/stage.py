@@ -1,6 +1,7 @@
 """One moment of a scene as Embree sees it: the level, the movers where they now are, figures and marks."""
 
 import ctypes
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
@@ -40,7 +41,7 @@ def glass_trees(world: World) -> list[TriangleTree | None]:
     """The see-through faces of each solid, if it has any."""
     return [
         TriangleTree(shape.vertices - shape.pivot, shape.faces[shape.see_through]) if shape.see_through.any() else None
-        for shape in (world._level, *(mover.shape for mover in world._movers.values()))
+        for shape in world.shapes
     ]
 
 
@@ -86,7 +87,7 @@ def _tree(parts: list[_Geometry], cleanup: ExitStack) -> int:
 
 def rotation_matrix(rotation_xyzw: Floats) -> Floats:
     """The columns are the turned axes."""
-    x, y, z, w = rotation_xyzw
+    x, y, z, w = np.divide(rotation_xyzw, math.hypot(*rotation_xyzw))
     crossing = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
     return np.eye(3) + 2 * w * crossing + 2 * crossing @ crossing
 

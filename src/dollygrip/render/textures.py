@@ -21,8 +21,14 @@ MOST_HALVINGS = 11
 MOST_TEXELS = 1 << 25
 """All of a level's textures together, before their smaller copies. Past this, the largest are halved."""
 
-_CHANNELS = 0xFF | 0xFF << 20 | 0xFF << 40
-"""A texel being mixed has 20 bits for each channel, so that one multiplication weighs all three."""
+_FRACTION_BITS = 8 + MOST_HALVINGS
+"""Texture coordinates become whole numbers, in 256ths of the finest texel."""
+
+_ONES = 1 | 1 << 16 | 1 << 32
+"""A texel being mixed has 16 bits for each of red, blue and green, so that one multiplication weighs all three."""
+
+_SHADES = np.arange(256) / 255
+_LINEAR = np.where(_SHADES < 0.04045, _SHADES / 12.92, ((_SHADES + 0.055) / 1.055) ** 2.4).astype(np.float32)
 
 
 class Atlas(NamedTuple):
@@ -73,25 +79,18 @@ def sample(atlas: Atlas, texture: int, u: float, v: float, footprint: float) -> 
     # Copies are blended only midway between their sizes, which saves half of the look-ups.
     logarithm = (logarithm & ~255) + min(max(2 * (logarithm & 255) - 64, 0), 256)
     level, share = logarithm >> 8, logarithm & 255
-    u, v = u - math.floor(u), v - math.floor(v)
+    x, y = int(u * (1 << _FRACTION_BITS)), int(v * (1 << _FRACTION_BITS))
     starts = atlas.starts[np.uint64(texture)]
-    mixed = _bilinear(atlas, starts[np.uint64(level)], halvings - level, u, v)
+    mixed = _bilinear(atlas, starts[np.uint64(level)], halvings - level, x, y)
     if share:
-        mixed = _mix(mixed, _bilinear(atlas, starts[np.uint64(level + 1)], halvings - level - 1, u, v), share)
-    return _linear(mixed & 255), _linear(mixed >> 20 & 255), _linear(mixed >> 40)
+        mixed = _mix(mixed, _bilinear(atlas, starts[np.uint64(level + 1)], halvings - level - 1, x, y), share)
+    return _LINEAR[mixed & 255], _LINEAR[mixed >> 32 & 255], _LINEAR[mixed >> 16 & 255]
 
 
 @kernel
-def _linear(byte: int) -> float:
-    """A cubic that is within 0.002 of sRGB's curve."""
-    shade = byte * (1 / 255)
-    return shade * (0.0125 + shade * (0.6822 + shade * 0.3053))
-
-
-@kernel
-def _bilinear(atlas: Atlas, start: int, halvings: int, u: float, v: float) -> int:
-    last = (1 << halvings) - 1
-    x, y = int(u * (256 << halvings)) - 128, int(v * (256 << halvings)) - 128
+def _bilinear(atlas: Atlas, start: int, halvings: int, u: int, v: int) -> int:
+    last, spare = (1 << halvings) - 1, _FRACTION_BITS - 8 - halvings
+    x, y = (u >> spare) - 128, (v >> spare) - 128
     left, right = x >> 8 & last, (x >> 8) + 1 & last
     top, bottom = start + ((y >> 8 & last) << halvings), start + (((y >> 8) + 1 & last) << halvings)
     upper = _mix(_texel(atlas, top + left), _texel(atlas, top + right), x & 255)
@@ -101,10 +100,10 @@ def _bilinear(atlas: Atlas, start: int, halvings: int, u: float, v: float) -> in
 @kernel
 def _texel(atlas: Atlas, index: int) -> int:
     packed = int(np.int64(atlas.texels[np.uint64(index)]))
-    return packed & 0xFF | (packed & 0xFF00) << 12 | (packed & 0xFF0000) << 24
+    return (packed | packed << 24) & 255 * _ONES
 
 
 @kernel
 def _mix(first: int, second: int, share: int) -> int:
     """`share` is out of 256."""
-    return (first * (256 - share) + second * share + (128 | 128 << 20 | 128 << 40)) >> 8 & _CHANNELS
+    return ((first << 8) + (second - first) * share + 128 * _ONES) >> 8 & 255 * _ONES
