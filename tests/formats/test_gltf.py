@@ -137,7 +137,7 @@ def test_a_subject_stands_on_the_base_of_its_mesh_in_each_interpolation(gltf, lo
 
 
 def test_a_skinned_walker_on_a_moving_parent_loses_its_sway_and_keeps_its_corner(gltf, load):
-    hips = gltf.node("hips", children=[gltf.node("sword", mesh=gltf.mesh(np.multiply(TRIANGLE, 0.1)))])
+    hips = gltf.node("hips", children=[gltf.node("sword", mesh=gltf.mesh(np.multiply(TRIANGLE, (3, 1, 1))))])
     skin = {"JOINTS_0": gltf.accessor(np.zeros((8, 4)), "uint8"), "WEIGHTS_0": gltf.accessor([(1, 0, 0, 0)] * 8)}
     gltf.node("hero", mesh=gltf.mesh(*PERSON, skin), skin=gltf.add("skins", joints=[hips]), translation=[99, 0, 0])
     times = np.linspace(0, 8, 241)

@@ -50,12 +50,13 @@ POLYLIST = "<polylist>INPUT<vcount>8</vcount><p>0 1 2 3 4 5 6 7</p></polylist>"
     [
         ("a.obj", OBJ_POINTS + "f 1 2 3 4 5 6 7 8\n"),
         ("a.OBJ", OBJ_POINTS.replace("\n", " # note\r\n") + "vn 0 0 1\nf\t-8//1 -7//1 -6 -5 \\\n -4 -3 -2 -1"),
+        ("a.obj", OBJ_POINTS + "vt 0 0\n  F 1/1/1 2/ 3// 4/0/1 5/1 6/1/ 7 8/0\n"),
         ("a.dae", collada(POLYLIST)),
         ("a.ply", ply("ascii", [range(8)])),
         ("a.ply", ply("binary_little_endian", [(0, 1, 2, 7), (2, 3, 7), (3, 6, 7), (3, 4, 5, 6)])),
         ("a.ply", ply("binary_big_endian", [range(8)])),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_doorway_in_a_concave_wall_stays_open(tmp_path, name, content):
     assert area(dg.load(written(tmp_path, name, content))) == pytest.approx(7)
@@ -126,6 +127,7 @@ def test_obj_names_colours_and_textures(tmp_path):
         ("a.obj", "", "is empty"),
         ("a.obj", "v 0 0 0\nv nan 0 0\nv 0 1 0\nf 1 2 3\n", "line 2: a vertex must be finite"),
         ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 4\n", "line 4: a face uses point 4 of 3"),
+        ("a.obj", "v 0 0 0\n\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 0 1 2\n", "line 6: a face's corners"),
         ("a.stl", bytes(80) + struct.pack("<I12fH", 1, *[np.nan] * 12, 0), "NaN"),
         ("a.stl", bytes(80) + struct.pack("<I", 4_000_000_000), "promises 4,000,000,000"),
         ("a.ply", ply("ascii", []), "point cloud"),
@@ -137,7 +139,7 @@ def test_obj_names_colours_and_textures(tmp_path):
         ("a.glb", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("a.xyz", "1 2 3", "not read"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_level_gets_one_line_with_the_cause(tmp_path, name, content, cause):
     with pytest.raises(dg.BadInput, match=rf"^[^\n]*{name}: [^\n]*{cause}[^\n]*$"):

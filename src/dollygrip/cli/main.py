@@ -17,11 +17,15 @@ from dollygrip.cli.console import tell
 from dollygrip.model.errors import DollygripError
 
 ABOUT = "An automatic camera operator and editor: a level and what moves in it go in, camera work comes out."
+OBJECTS_PER_COLLECTION = 100_000
+"""Importing and compiling make objects by the million and free few, so collecting every 700 only wastes time."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Runs a command and exits: with 0 if it worked, 1 for bad input, 2 for bad usage, and 130 after Ctrl-C."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         _application(words[:1])(words, prog_name="dollygrip")
     except DollygripError as error:

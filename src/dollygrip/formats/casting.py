@@ -1,7 +1,7 @@
 """Gives a file's nodes their parts: the fixed level, the subjects, and the objects that move."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -21,6 +21,7 @@ from dollygrip.model.subject import HUMAN_HEIGHT
 
 MOST_TRACKED_VERTICES = 3000
 """Of one mesh. An even sample of this many finds the feet and the middle as well as all of them would."""
+MOVER_VERTICES = 32
 FRAMES_AT_ONCE = 512
 RIGID_WITHIN_M = 0.02
 """A mover that strays further than this from a rigid motion gets a note."""
@@ -57,7 +58,9 @@ def cast(contents: Contents, axes: Axes, subjects: Subjects) -> Scene:
     for nodes in groups.values():
         name = nodes[0].name if nodes[0].name not in movers else f"{nodes[0].name} {len(movers)}"
         meshes = [mesh for node in nodes for mesh in placed(node, axes, contents.times[0])]
-        mover, stray = _mover(meshes, _tracks(nodes, contents.times, axes, most=64), contents.times)
+        mover, stray = _mover(
+            meshes, np.concatenate([*_tracks(nodes, contents.times, axes, MOVER_VERTICES)]), contents.times
+        )
         if mover is None:
             fixed += meshes
             continue
@@ -110,14 +113,28 @@ def _sample(node: Node, most: int) -> tuple[np.ndarray, Floats]:
     return chosen, rest[chosen]
 
 
-def _tracks(nodes: Sequence[Node], times: Floats, axes: Axes, most: int) -> Floats:
-    """(times, vertices, 3): where a sample of the nodes' vertices goes."""
-    tracks = []
-    for node in nodes:
-        chosen, rest = _sample(node, most)
-        posed = node.vertices_at
-        tracks.append(axes.to_world(posed(times, chosen)) if posed else transformed(_matrices(node, times, axes), rest))
-    return np.concatenate(tracks, axis=1)
+def _tracks(nodes: Sequence[Node], times: Floats, axes: Axes, most: int) -> Iterator[Floats]:
+    """(times, vertices, 3) for one stretch of the take after another: where a sample of the nodes' vertices goes."""
+    samples = [(node, *_sample(node, most)) for node in nodes]
+    for stretch in np.split(times, range(FRAMES_AT_ONCE, len(times), FRAMES_AT_ONCE)):
+        tracks = [
+            axes.to_world(node.vertices_at(stretch, chosen))
+            if node.vertices_at
+            else transformed(_matrices(node, stretch, axes), rest)
+            for node, chosen, rest in samples
+        ]
+        yield np.concatenate(tracks, axis=1)
+
+
+def _unladen(body: list[Node], times: Floats, axes: Axes) -> list[Node]:
+    """A skinned character without what it holds: a lance would put its middle in mid-air."""
+
+    def height(nodes: list[Node]) -> float:
+        return np.ptp(next(_tracks(nodes, times[:1], axes, MOST_TRACKED_VERTICES))[..., 2])
+
+    bones = {joint for node in body for joint in node.joints}
+    bare = [node for node in body if node.joints or bones.isdisjoint(node.lineage)]
+    return bare if height(bare) > height(body) / 2 else body
 
 
 def _mover(meshes: list[Mesh], tracks: Floats, times: Floats) -> tuple[Mover | None, float]:
@@ -149,8 +166,7 @@ def _motion(root: Node, body: list[Node], times: Floats, axes: Axes) -> Motion:
     if not body:
         return Motion(times, _matrices(root, times, axes)[:, :3, 3], height=HUMAN_HEIGHT)
     lows, highs = [], []
-    for first in range(0, len(times), FRAMES_AT_ONCE):
-        tracks = _tracks(body, times[first : first + FRAMES_AT_ONCE], axes, MOST_TRACKED_VERTICES)
+    for tracks in _tracks(_unladen(body, times, axes), times, axes, MOST_TRACKED_VERTICES):
         columns = np.ascontiguousarray(tracks.transpose(0, 2, 1))
         lows.append(columns.min(axis=2))
         highs.append(columns.max(axis=2))

@@ -1,5 +1,7 @@
 """Wavefront OBJ, with its material library."""
 
+import contextlib
+import functools
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -16,44 +18,59 @@ from dollygrip.model.errors import BadInput
 MOST_SPARE_VERTICES = 8
 MOST_TYPED_VERTICES = 100
 CLEAR_BELOW_OPACITY = 0.9
+FACE_MARK = 1 << 40
+"""Stands for the keyword while all faces are read as one list of numbers. A slash becomes 0, which is no index."""
+_RUN = re.compile(r"^ *(\w+)\b.*\n(?: *\1 .*\n)*+", re.MULTILINE)
 
 
 @dataclass
 class _Lines:
-    """The text after one keyword, with line numbers."""
+    """The lines that start with one keyword, in runs."""
 
-    texts: list[str] = field(default_factory=list)
-    numbers: list[int] = field(default_factory=list)
+    runs: list[str] = field(default_factory=list)
+    spans: list[range] = field(default_factory=list)
+
+    @functools.cached_property
+    def numbers(self) -> Ints:
+        starts, counts = np.array([(span.start, len(span)) for span in self.spans], np.int64).reshape(-1, 2).T
+        return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+
+    @property
+    def whole(self) -> list[str]:
+        return "".join(self.runs).split("\n")[:-1]
+
+    @property
+    def texts(self) -> list[str]:
+        """What follows the keyword on each."""
+        return [line.strip().partition(" ")[2].strip() for line in self.whole]
 
 
 def read_obj(source: Source) -> Contents:
     text = read_text(source.path)
     lines = _by_keyword(text)
-    if lines["surf"].texts:
+    if lines["surf"].runs:
         raise BadInput(f"line {lines['surf'].numbers[0]}: free-form surfaces are not read; export them as polygons")
     faces = lines["f"]
-    if not faces.texts:
-        raise BadInput(f"has {len(lines['v'].texts):,} vertices and no faces; it is cut off, or is no mesh")
+    if not faces.runs:
+        raise BadInput(f"has {len(lines['v'].numbers):,} vertices and no faces; it is cut off, or is no mesh")
     points = _table(lines["v"], "vertex", 3)
-    sizes = np.array([len(face.split()) for face in faces.texts])
+    sizes, corners, uv_corners = _corners(faces)
     if sizes[-1] < 3:
         raise BadInput(f"line {faces.numbers[-1]}: the last face has under three corners; the file is cut off")
-    corners = " ".join(faces.texts)
-    indices = _indices(re.sub(r"/\S*", "", corners).split(), sizes, faces, lines["v"])
-    _check_whole(source, text, indices, 0 if lines["l"].texts else len(points))
+    indices = _indices(corners, sizes, faces, lines["v"])
+    _check_whole(source, text, indices, 0 if lines["l"].runs else len(points))
 
     materials = _materials(source, lines["mtllib"].texts)
     uvs = None
-    if materials and lines["vt"].texts:
-        uv_indices = [index or "1" for index in re.findall(r"[^\s/]+/?(-?\d*)\S*", corners)]
-        uvs = _table(lines["vt"], "texture point", 2)[_indices(uv_indices, sizes, faces, lines["vt"]), :2]
+    if materials and lines["vt"].runs:
+        uvs = _table(lines["vt"], "texture point", 2)[_indices(uv_corners, sizes, faces, lines["vt"]), :2]
         uvs[:, 1] = 1 - uvs[:, 1]
 
     triangles, polygons = triangulated(points[indices, :3], sizes)
     nodes: dict[str, Node] = {}
-    for (name, group, material_name), rows in _runs(lines, np.array(faces.numbers)[polygons]).items():
+    for (name, group, material_name), rows in _runs(lines, faces.numbers[polygons]).items():
         used = triangles[rows].ravel()
-        kept, renumbered = np.unique(indices[used] if uvs is None else used, return_inverse=True)
+        kept, renumbered = _renumbered(indices[used] if uvs is None else used)
         vertices = points[kept if uvs is None else indices[kept]]
         material, clear = materials.get(material_name) or (Material(material_name), False)
         mesh = Mesh(
@@ -71,6 +88,14 @@ def read_obj(source: Source) -> Contents:
     return Contents(list(nodes.values()), up="y")
 
 
+def _renumbered(indices: Ints) -> tuple[Ints, Ints]:
+    """The indices in use, and each one's place among those."""
+    if indices.max() > 4 * len(indices):
+        return np.unique(indices, return_inverse=True)
+    used = np.bincount(indices) > 0
+    return np.flatnonzero(used), (np.cumsum(used) - 1)[indices]
+
+
 def _check_whole(source: Source, text: str, indices: Ints, vertex_count: int) -> None:
     """OBJ has no end mark. Programs end its last line, though, and seldom write vertices that no face uses."""
     unused = vertex_count - np.count_nonzero(np.bincount(indices))
@@ -82,41 +107,56 @@ def _check_whole(source: Source, text: str, indices: Ints, vertex_count: int) ->
 
 
 def _by_keyword(text: str) -> dict[str, _Lines]:
+    for old, new in (("\r\n", "\n"), ("\r", "\n"), ("\\\n", " "), ("\t", " "), ("\xa0", " ")):
+        text = text.replace(old, new) if old[0] in text else text
+    text = re.sub("#.*", "", text) + "\n"
     found: dict[str, _Lines] = defaultdict(_Lines)
-    joined = re.sub(r"\\\r?\n", " ", re.sub(r"#[^\r\n]*", "", text)).replace("\t", " ").replace("\xa0", " ")
-    for number, line in enumerate(joined.splitlines(), 1):
-        keyword, _, rest = line.strip().partition(" ")
-        lines = found[keyword.lower()]
-        lines.texts.append(rest)
-        lines.numbers.append(number)
+    number, end = 1, 0
+    for run in _RUN.finditer(text):
+        first = number + text.count("\n", end, run.start())
+        number, end = first + text.count("\n", *run.span()), run.end()
+        lines = found[run[1].lower()]
+        lines.runs.append(run[0])
+        lines.spans.append(range(first, number))
     return found
 
 
 def _table(lines: _Lines, what: str, width: int) -> Floats:
-    """One row of at least `width` finite numbers for each line."""
-    if lines.texts and all(lines.texts):
-        for columns in (None, range(width)):
-            try:
-                table = np.loadtxt(lines.texts, ndmin=2, usecols=columns)
-            except ValueError:
-                continue
-            if table.shape[1] >= width and np.isfinite(table[:, :width]).all():
+    """One row of at least `width` finite numbers for each line, and a colour too if all have one."""
+    whole = lines.whole
+    for count in (6, width) if whole else ():
+        with contextlib.suppress(ValueError):
+            table = np.loadtxt(whole, ndmin=2, usecols=range(1, 1 + count))
+            if np.isfinite(table).all():
                 return table
-    rows = [(*text.split(), "0")[:2] if width == 2 else text.split()[:3] for text in lines.texts]
-    padded = ((*row, 0) if width == 2 else row for row in rows)
-    checked = [as_vec(f"line {number}: a {what}", row) for number, row in zip(lines.numbers, padded, strict=True)]
+    rows = ([*text.split(), "0", "0"][:3] if width == 2 else text.split()[:3] for text in lines.texts)
+    checked = [as_vec(f"line {number}: a {what}", row) for number, row in zip(lines.numbers, rows, strict=True)]
     return np.array(checked).reshape(-1, 3)
 
 
-def _indices(tokens: list[str], sizes: Ints, faces: _Lines, targets: _Lines) -> Ints:
-    """Indices from 0. The file counts from 1, or back from the line that it has reached."""
-    numbers = np.repeat(faces.numbers, sizes)
+def _corners(faces: _Lines) -> tuple[Ints, Ints, Ints]:
+    """Each face's number of corners, and each corner's vertex and texture point as the file numbers them."""
+    text = re.sub(r"/(?:/|0)*(?=\s)", "", "".join(faces.runs)).replace("/0/", "//")  # Empty slots.
     try:
-        given = np.array(tokens, np.int64).reshape(len(numbers))
-    except (ValueError, OverflowError):
-        corner = next((index for index, token in enumerate(tokens) if not re.fullmatch(r"-?\d{1,18}", token)), -1)
-        raise BadInput(f"line {numbers[corner]}: a face's corners must be whole numbers") from None
-    indices = np.where(given < 0, np.searchsorted(targets.numbers, numbers) + given, given - 1)
+        values = np.fromstring(f"{text.lower()}f".replace("f", f"{FACE_MARK} ").replace("/", " 0 "), np.int64, sep=" ")
+    except ValueError:
+        values = np.empty(0, np.int64)
+    slashes, marks = values == 0, values == FACE_MARK
+    if marks.sum() != len(faces.numbers) + 1 or slashes.sum() != text.count("/"):
+        corner = r"[-+]?0*[1-9]\d{0,11}"
+        sound = [bool(re.fullmatch(rf"(?:{corner}(?:/(?:{corner})?)* *)*+", face)) for face in faces.texts]
+        raise BadInput(f"line {faces.numbers[np.argmin(sound)]}: a face's corners must be whole numbers other than 0")
+    is_vertex = ~(slashes | marks | np.roll(slashes, 1))
+    places = np.flatnonzero(is_vertex)
+    after = values.take(places + 2, mode="clip")
+    return np.diff(np.cumsum(is_vertex)[marks]), values[places], np.where(slashes[places + 1] & (after != 0), after, 1)
+
+
+def _indices(given: Ints, sizes: Ints, faces: _Lines, targets: _Lines) -> Ints:
+    """Indices from 0. The file counts from 1, or back from the line that it has reached."""
+    numbers, indices = np.repeat(faces.numbers, sizes), given - 1
+    back = np.flatnonzero(given < 0)
+    indices[back] = np.searchsorted(targets.numbers, numbers[back]) + given[back]
     if len(wrong := np.flatnonzero((indices < 0) | (indices >= len(targets.numbers)))):
         raise BadInput(f"line {numbers[wrong[0]]}: a face uses point {given[wrong[0]]} of {len(targets.numbers):,}")
     return indices

@@ -7,6 +7,8 @@ from dollygrip.model.arrays import Floats, Ints
 
 def triangulated(corners: Floats, sizes: Ints) -> tuple[Ints, Ints]:
     """Rows of three indices into `corners`, which lists each polygon's points in turn, and each row's polygon."""
+    if (sizes == 3).all():
+        return np.arange(len(corners)).reshape(-1, 3), np.arange(len(sizes))
     firsts = np.cumsum(sizes) - sizes
     rows, owners = [np.empty((0, 3), np.int64)], [np.empty(0, np.int64)]
     for size in np.unique(sizes[sizes >= 3]).tolist():
