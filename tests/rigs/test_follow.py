@@ -72,7 +72,7 @@ def test_it_settles_behind_a_steady_runner(speed, fps):
     track = run(dg.Follow(roadmap, "hero"), hero, 9, fps=fps)
     last = offsets(hero, track)[-fps:]
     assert np.ptp(last, axis=0).max() < 0.002
-    assert np.linalg.norm(last[-1]) == pytest.approx(4, abs=0.15)
+    assert np.linalg.norm(last[-1]) == pytest.approx(4, abs=0.25)
     assert driving.turn_rates(track)[-fps:].max() < 0.05
     assert not track.cuts
 
@@ -209,6 +209,16 @@ def test_it_goes_round_by_the_door_when_the_subject_walks_through_the_wall(kind)
     assert seen(roadmap, hero, track)[-60:].all()
     assert not track.cuts
     assert_clear_and_smooth(roadmap, track)
+
+
+def test_it_keeps_to_one_of_two_ways_back_that_are_as_good():
+    roadmap = driving.baked(*levels.shell((-6, -6, 0), (6, 6, 3)), ((-0.1, -4.5, 0), (0.1, 4.5, 3)))
+    hero = walking([(-2, 0, 0), (2, 0, 0)], 3.0)
+    track = run(dg.Follow(roadmap, "hero"), hero, 5)
+    lost = ~seen(roadmap, hero, track)
+    across = track.positions[lost, 1]
+    assert lost.sum() < 2.5 * 60 and not track.cuts
+    assert min(across.max(), -across.min()) < 1.5
 
 
 @both

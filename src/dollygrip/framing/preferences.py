@@ -112,7 +112,7 @@ def spoiling_cost(wishes: Wishes, offset: Vec) -> float:
     adrift = _nearing(reach, _DRIFTING_STARTS * furthest(wishes), furthest(wishes))
     slope = abs(offset[2]) / max(norm(flat(offset)), abs(offset[2]) / _OVERHEAD, TINY)
     steep = _nearing(slope, _STEEP_STARTS, _STEEPEST) if abs(wishes.elevation) <= math.atan(_STEEP_STARTS) else 0.0
-    return SPOILED_COST * (crowded + adrift + steep)
+    return SPOILED_COST * (2.0 * crowded + adrift + steep)
 
 
 @kernel

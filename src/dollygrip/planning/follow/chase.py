@@ -79,8 +79,8 @@ def improve(stage: Stage, chase: Chase, trail: Floats, seed: int, budget: float,
             added, queries = level_cost(stage, chase.trial, bar - cost, chase.trial_slopes)
             spent += queries
             if attempt == 0:
-                calm = added < _CALM_COST
-                budget *= _TROUBLE_EFFORT if added > SPOILED_COST else _CALM_EFFORT if calm else 1.0
+                calm, trouble = added < _CALM_COST, max(added, cost / 3.0) > SPOILED_COST
+                budget *= _TROUBLE_EFFORT if trouble else _CALM_EFFORT if calm else 1.0
             if cost + added < bar:
                 best = cost + added - (inertia if idea == _REST else 0.0)
                 copy_plan(chase.trial, chase.plan)

@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from dollygrip.framing.preferences import furthest
-from dollygrip.geometry.clearance import clearance, is_clear
+from dollygrip.geometry.clearance import clearance, is_clear, nearest
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.rotations import from_angles
-from dollygrip.geometry.vectors import ZERO, add, clamp, norm, row, scaled, set_row, sub
+from dollygrip.geometry.vectors import ZERO, add, clamp, moved, norm, row, scaled, set_row, sub, unit
 from dollygrip.model.arrays import Floats, Quat, Vec
 from dollygrip.model.subject import HUMAN_HEIGHT
 from dollygrip.planning.follow.chase import Chase, improve, new_chase
@@ -40,6 +40,8 @@ AFRESH, RESCUE = 0.0, -1.0
 Outcome: TypeAlias = tuple[Vec, Quat, Vec, tuple[float, float], bool, bool]
 """The camera's position and rotation; the chest; the speeds of both; whether it cut; and whether it is lost."""
 
+_ROUTE_BERTH = 2.2
+"""Camera radii."""
 _THREAD = 0.01
 """Camera radii: a sphere so small goes wherever a ray does, except through glass."""
 _VIEWPOINTS = 160
@@ -91,6 +93,8 @@ def follow_frame(wide: Stage, operator: Operator, watch: Watch, frame: Frame) ->
         wide.worlds, wide.others, futures, wide.way_back, wishes, wide.camera_radius, wide.max_acceleration, tight
     )
 
+    for knot in range(len(stage.way_back)):
+        set_row(stage.way_back, knot, _off_walls(stage, row(stage.way_back, knot)))
     cost = math.inf
     if frame.cut_cost != AFRESH:
         if frame.opening:
@@ -121,6 +125,16 @@ def aimed(stage: Stage, operator: Operator, watch: Watch, dt: float, cut: bool) 
         lost = not is_clear(stage.worlds[0], eye, chest, _THREAD * stage.camera_radius)
     rotation = from_angles(head[ANGLES, 0], head[ANGLES, 1], 0.0)
     return eye, rotation, chest, (norm(velocity), norm(pace)), cut, lost
+
+
+@kernel
+def _off_walls(stage: Stage, point: Vec) -> Vec:
+    """A route hugs corners more closely than a plan can follow it."""
+    berth = _ROUTE_BERTH * stage.camera_radius
+    for _ in range(3):
+        room, surface = nearest(stage.worlds[0], point, berth)
+        point = moved(point, unit(sub(point, surface)), berth - room)
+    return point
 
 
 @kernel

@@ -20,11 +20,14 @@ _REACHES = (0.35, 1.1)
 """Times the distance preferred."""
 _RISES = (-0.2, 0.7)
 """Radians from the elevation preferred."""
-_SWING = 2.0
+_SWING = 2.5
 """Radians either way."""
 _MOVES_S = (0.25, 1.1)
 """How long a guide takes to get to its place."""
 _LIKELIEST_TRAIL = 0.6
+"""How often a guide follows the likeliest future."""
+_SHORT_TRAIL = 12
+"""Crumbs."""
 
 
 @kernel
@@ -74,22 +77,26 @@ def round_subject(stage: Stage, plan: Floats, key: int, guide: Floats) -> None:
 
 @kernel
 def along_trail(stage: Stage, plan: Floats, trail: Floats, key: int, guide: Floats) -> None:
-    """In the subject's own footsteps, which lead through every door that it takes."""
+    """In the subject's own footsteps, which lead through every door that it takes; or straight to its last few."""
     wishes = stage.wishes
     chests = stage.futures.chests[CARRIES_ON if uniform(key, 1) < _LIKELIEST_TRAIL else int(uniform(key, 2) * FUTURES)]
     gap = distance(at_knot(plan, 0), row(chests, 0))
     stretch = wishes.distance * _between(_REACHES, uniform(key, 3) ** 2) - gap
     lift, chest_height = wishes.distance * math.sin(wishes.elevation), CHEST * HUMAN_HEIGHT * wishes.scale
+    lift *= uniform(key, 4) ** 2
+    crumbs = len(trail) if uniform(key, 7) < 0.4 else int(_SHORT_TRAIL * uniform(key, 8) ** 2)
     for step in range(STEPS):
         point, left = for_row(chests, FIXED_ROWS + step), gap + _progress(step, key) * stretch
-        for back in range(step + 1, -len(trail) - 1, -1):
-            earlier = row(chests, back) if back >= 0 else moved(row(trail, -1 - back), UP, chest_height)
+        for back in range(step + 1, -crumbs - 2, -1):
+            earlier = moved(at_knot(plan, 0), UP, -lift)
+            if back >= -crumbs:
+                earlier = row(chests, back) if back >= 0 else moved(row(trail, -1 - back), UP, chest_height)
             length = distance(point, earlier)
             point = lerp(point, earlier, min(left / max(length, TINY), 1.0))
             left -= length
             if left <= 0.0:
                 break
-        set_row(guide, step, moved(point, UP, lift * uniform(key, 4)))
+        set_row(guide, step, moved(point, UP, lift))
 
 
 @kernel
