@@ -1,10 +1,36 @@
-"""Compiles kernels ahead of the first frame."""
+"""Compiles kernels ahead of the first frame, by rehearsing in a tiny level."""
+
+import contextlib
+
+import numpy as np
+
+from dollygrip.geometry.primitives import box
+from dollygrip.geometry.scene import Mesh, Scene
+from dollygrip.model.errors import NoRoute
+from dollygrip.model.motion import Motion
+from dollygrip.planning.transition import plan
+from dollygrip.rigs.follow import Follow
+from dollygrip.roadmap.roadmap import Roadmap
 
 
 def warm_up() -> None:
-    """Compiles, or loads from the cache, the kernels that bake, plan and follow."""
-    from dollygrip.geometry.primitives import box
-    from dollygrip.geometry.world import World
-    from dollygrip.roadmap.roadmap import Roadmap
+    """Compiles, or loads from the cache, all that baking, planning, `Follow` and a one-subject `film` call."""
+    from dollygrip.directing.film import film
 
-    Roadmap.bake(World(*box((0, 0, 0), (1, 1, 1))))
+    roadmap = rehearsal_roadmap()
+    rehearse_planning(roadmap)
+    rig, walk = Follow(roadmap, "hero"), Motion([0, 1], [(-3, 0, 0), (-2, 0, 0)]).resampled(np.linspace(0, 1, 31))
+    for subject in walk:
+        rig.update(1 / 30, {"hero": subject})
+    film(roadmap, {"hero": walk}, fps=30)
+
+
+def rehearsal_roadmap() -> Roadmap:
+    meshes = [Mesh("ground", *box((-8, -4, -1), (8, 4, 0))), Mesh("pillar", *box((-1, -1, 0), (1, 1, 3)))]
+    return Roadmap.bake(Scene(meshes).world)
+
+
+def rehearse_planning(roadmap: Roadmap) -> None:
+    plan(roadmap, (-3, 0, 1), (3, 0, 1), focus=(4, 0, 1)).track(fps=10)
+    with contextlib.suppress(NoRoute):  # A refusal runs the slower ways of trying, too.
+        plan(roadmap, (-3, 0, 1), (0, 0, 1))

@@ -63,7 +63,7 @@ def fly(route: Flown, fps: float, lens: Lens, seconds: float | None, limits: Lim
     duration = positive("seconds", seconds) if seconds is not None else max(clock[-1], end_s - start_s)
     for _ in range(_MOST_SLOWDOWNS):
         times = frame_times(start_s, start_s + max(duration, 1 / positive("fps", fps)), fps)
-        progress = np.interp(np.linspace(0.0, clock[-1], len(times)), clock, gone)
+        progress = _on_curve(gone[:, None], clock, np.linspace(0.0, clock[-1], len(times)))[:, 0]
         positions = _on_curve(route.points, alongs, progress)
         angles, depths = _aim(route, times, positions, alongs, progress)
         haste = _haste(positions, angles, fps, limits)
@@ -109,13 +109,23 @@ def _on_curve(points: Floats, alongs: Floats, progress: Floats) -> Floats:
         return interpolated(progress, alongs, points)
     distinct = np.r_[True, np.diff(alongs) > 0]
     points, alongs = points[distinct], alongs[distinct]
-    slopes = np.gradient(points, alongs, axis=0)
+    slopes = _spline_slopes(points, np.diff(alongs)[:, None])
     step = (np.searchsorted(alongs, progress, side="right") - 1).clip(0, len(alongs) - 2)
     length = np.diff(alongs)[step, None]
     t = (progress - alongs[step])[:, None] / length
     span = points[step + 1] - points[step]
     bulge = (1 - t) * (slopes[step] * length - span) - t * (slopes[step + 1] * length - span)
     return points[step] + t * span + t * (1 - t) * bulge
+
+
+def _spline_slopes(points: Floats, steps: Floats) -> Floats:
+    """Those of the natural cubic spline. Each Jacobi round halves the error, and spares a command importing SciPy."""
+    chords = np.diff(points, axis=0) / steps
+    share = np.vstack([[0.0], steps[1:] / (steps[1:] + steps[:-1]), [1.0]])
+    slopes = mean = share * np.vstack([chords[:1], chords]) + (1 - share) * np.vstack([chords, chords[-1:]])
+    for _ in range(16):
+        slopes = (3 * mean - share * np.roll(slopes, 1, axis=0) - (1 - share) * np.roll(slopes, -1, axis=0)) / 2
+    return slopes
 
 
 def _towards(

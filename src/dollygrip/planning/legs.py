@@ -11,13 +11,23 @@ from dollygrip.geometry.clearance import is_clear
 from dollygrip.geometry.kernel import kernel, without_gil
 from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.world import World
-from dollygrip.model.arrays import Floats, as_vec
+from dollygrip.model.arrays import Floats, Vec, as_vec
 from dollygrip.planning.corridor import fit_corridor
 from dollygrip.planning.entries import Entries, enter_nearby, quick_entries, share_a_region, thorough_entries
+from dollygrip.planning.gaps import gaps_beside_movers
 from dollygrip.planning.nooks import way_out
 from dollygrip.planning.refinement import new_workspace, refine
 from dollygrip.planning.request import Request, hidden_share
-from dollygrip.planning.search import INFLATION, UNFINISHED, Frontier, Guess, new_frontier, search, trace_back
+from dollygrip.planning.search import (
+    INFLATION,
+    UNFINISHED,
+    Frontier,
+    Guess,
+    looked_at,
+    new_frontier,
+    search,
+    trace_back,
+)
 from dollygrip.planning.shortcuts import shorten, stretch_cost
 from dollygrip.roadmap.roadmap import Roadmap
 
@@ -28,7 +38,7 @@ Steps: TypeAlias = Generator[int, None, Result]
 _PASSES = (3, 2)
 """Rounds of refinement in each corridor. The second is fitted only where the first gained much and left shadow."""
 _NEARLY_STRAIGHT, _STILL_SHADED, _MUCH_GAINED = 1.02, 1.1, 0.05
-_MOST_SCOUTED = 600
+_MOST_SCOUTED, _MOST_GAPS_TRIED = 600, 24
 
 _idle: weakref.WeakKeyDictionary[Roadmap, list[Frontier]] = weakref.WeakKeyDictionary()
 
@@ -45,6 +55,8 @@ class LegPlanner:
         self._roadmap, self._world = roadmap, world
         self.form: Callable[[Any], Any] = without_gil if nogil else _as_it_is
         """Gives the form of a kernel to call."""
+        self._reached = roadmap.graph.spheres[:0]
+        """The spheres that the last failed search came to."""
         self.budget = 0
         """How much a step may do before it pauses, if it can pause that soon."""
 
@@ -67,28 +79,54 @@ class LegPlanner:
         return path
 
     def _searched(self, request: Request, is_end_hidden: bool, can_go_straight: bool) -> Steps[Floats]:
-        """Tries ever harder to get both ends onto the roadmap."""
+        """Tries ever harder to join the ends."""
         entries = quick_entries()
         enter_nearby(request, self._roadmap.grid, entries)
         path = yield from self._search(request, entries, is_end_hidden)
-        if path is not None:
-            return path
-        if can_go_straight:
-            return np.array([request.start, request.end])
-        leads = [np.array([request.start]), np.array([request.end])]
-        for is_last_try in (False, True):
-            entries = thorough_entries(request, self._roadmap.graph.spheres)
-            yield 200
-            path = yield from self._search(request, entries, is_end_hidden)
-            if path is not None:
-                return np.vstack([leads[0], path, leads[1][::-1]])
-            if is_last_try or share_a_region(self._roadmap.regions, entries):
-                break
-            for side, point in enumerate((request.start, request.end)):
-                lead = yield from way_out(self._world, point, request.radius)
-                leads[side] = leads[side] if lead is None else lead
-            request = request._replace(start=as_vec("start", leads[0][-1]), end=as_vec("end", leads[1][-1]))
-        raise Unjoined(entries)
+        if path is None and can_go_straight:
+            path = np.array([request.start, request.end])
+        if path is None:
+            path, entries = yield from self._search_thoroughly(request, is_end_hidden)
+        if path is None and share_a_region(self._roadmap.regions, entries):
+            path = yield from self._through_gaps(request, set())
+        elif path is None:
+            path = yield from self._out_of_nooks(request, is_end_hidden)
+        if path is None:
+            raise Unjoined(entries)
+        return path
+
+    def _search_thoroughly(self, request: Request, is_end_hidden: bool) -> Steps[tuple[Floats | None, Entries]]:
+        entries = thorough_entries(request, self._roadmap.graph.spheres)
+        yield 200
+        return (yield from self._search(request, entries, is_end_hidden)), entries
+
+    def _out_of_nooks(self, request: Request, is_end_hidden: bool) -> Steps[Floats | None]:
+        leads = []
+        for point in (request.start, request.end):
+            lead = yield from way_out(self._world, point, request.radius)
+            if lead is None:
+                return None
+            leads.append(lead)
+        request = request._replace(start=as_vec("start", leads[0][-1]), end=as_vec("end", leads[1][-1]))
+        path, _ = yield from self._search_thoroughly(request, is_end_hidden)
+        return None if path is None else np.vstack([leads[0], path, leads[1][::-1]])
+
+    def _through_gaps(self, request: Request, tried: set[Vec]) -> Steps[Floats | None]:
+        """After a search that movers stopped: goes to a gap beside one that it came to, and on from there."""
+        gaps = gaps_beside_movers(self._world, self._reached, request.radius)
+        yield 300
+        blind = request._replace(foci=request.foci[:0])
+        for gap in gaps:
+            if gap not in tried and len(tried) < _MOST_GAPS_TRIED:
+                tried.add(gap)
+                before, _ = yield from self._search_thoroughly(blind._replace(end=gap), False)
+                if before is not None:
+                    after, _ = yield from self._search_thoroughly(blind._replace(start=gap), False)
+                    if after is None:
+                        after = yield from self._through_gaps(blind._replace(start=gap), tried)
+                    if after is not None:
+                        return np.vstack([before, after])
+        return None
 
     def _search(self, request: Request, entries: Entries, is_end_hidden: bool) -> Steps[Floats | None]:
         if not share_a_region(self._roadmap.regions, entries):
@@ -102,6 +140,7 @@ class LegPlanner:
             toll = (yield from self._toll(request, entries, frontier)) if is_end_hidden else 0.0
             found = yield from self._expand(request, entries, frontier, Guess(INFLATION, toll, False), 1 << 60)
             if found < 0:
+                self._reached = self._roadmap.graph.spheres[looked_at(frontier)]
                 return None
             path = np.empty((3 * found + 4, 3))
             trace_back(request, entries, frontier, path)

@@ -69,6 +69,11 @@ def new_frontier(graph: Graph) -> Frontier:
     return Frontier(nodes, np.zeros(most_queued), np.empty(most_queued, np.int64), np.zeros(2, np.int64))
 
 
+def looked_at(frontier: Frontier) -> Ints:
+    """The spheres that the last search touched."""
+    return np.flatnonzero(frontier.nodes["search"][:-1] == frontier.totals[_SEARCH])
+
+
 @kernel
 def search(
     request: Request, graph: Graph, entries: Entries, frontier: Frontier, guess: Guess, begin: bool, budget: int

@@ -19,7 +19,7 @@ SKIN = 1.01
 """Routes are planned for a camera this much larger, which leaves room for the chords between frames."""
 
 _ALMOST = 1.0 - 1e-4
-_SHRINKS = 3
+_SHRINKS = 7
 _FACING = -0.6
 """Two walls whose normals have a lower cosine than this face each other, and no ball escapes from between them."""
 

@@ -20,7 +20,9 @@ def nearest_free(solids: Solids, spheres: Floats, point: Vec, camera_radius: flo
         room, wall = nearest(solids, tuple(place), wanted)
         if room >= 0.99 * wanted:
             return place
-        place = wall + (place - wall) * wanted / max(room, 1e-300)
+        if room < 1e-9 * wanted:
+            break
+        place = wall + (place - wall) * wanted / room
     for place in nearest_in_spheres(spheres, point)[:256]:
         if nearest(solids, tuple(place), camera_radius)[0] >= camera_radius:
             return place

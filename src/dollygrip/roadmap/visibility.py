@@ -15,14 +15,15 @@ from dollygrip.geometry.memory import on_stack
 from dollygrip.geometry.rays import PACKET, PACKET_FLOATS, blocked_lines, set_line
 from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.threads import Progress, in_chunks
-from dollygrip.geometry.vectors import moved, row, set_row
+from dollygrip.geometry.vectors import moved, row, set_row, sub
 from dollygrip.geometry.world import World
-from dollygrip.model.arrays import Floats, Ints
+from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.model.errors import BadInput
 from dollygrip.roadmap.balls import RADIUS, gap_to
 
 MOST_RAYS = 255
 _ROWS_AT_ONCE = 16
+_BEARING_BITS = 6
 
 
 class _Sampled(NamedTuple):
@@ -106,10 +107,11 @@ class Visibility:
         return _Sampled(self._world.solids[:1], self._spheres, self._points, self.cut_off)
 
     def _trace(self, sampled: _Sampled, sphere: int, first: int) -> tuple[Ints, NDArray[np.uint8]]:
-        others, clear = np.empty(len(self._spheres), np.int32), np.empty(len(self._spheres), np.uint8)
-        count = _trace_row(sampled, sphere, first, others, clear)
-        seen = np.flatnonzero(clear[:count])
-        return others[seen], clear[seen]
+        others, bearings = np.empty(len(self._spheres), np.int32), np.empty(len(self._spheres), np.uint16)
+        others = others[: _in_range(sampled, sphere, first, others, bearings)]
+        order, clear = np.argsort(bearings[: len(others)], kind="stable"), np.zeros(len(others), np.uint8)
+        _trace_row(sampled, sphere, others, order, clear)
+        return others[clear > 0], clear[clear > 0]
 
 
 def _packed(rows: list[tuple[Ints, NDArray[np.uint8]]]) -> tuple[NDArray[np.uint8], Ints, Ints]:
@@ -127,21 +129,37 @@ def _sample(spheres: Floats, seed: int, points: Floats) -> None:
 
 
 @kernel(nogil=True)
-def _trace_row(sampled: _Sampled, sphere: int, first: int, others: Ints, clear: Ints) -> int:
-    """Lists the spheres from `first` on that are in range, with the number of clear rays to each."""
-    spheres, lines, count = sampled.spheres, on_stack(PACKET_FLOATS, np.float64), 0
+def _in_range(sampled: _Sampled, sphere: int, first: int, others: Ints, bearings: Ints) -> int:
+    """Lists the spheres from `first` on that are within the cut-off, and gives their number."""
+    spheres, centre, count = sampled.spheres, row(sampled.spheres, sphere), 0
     for other in range(first, len(spheres)):
-        if gap_to(spheres, other, row(spheres, sphere)) - spheres[sphere, RADIUS] <= sampled.cut_off:
-            others[count], clear[count] = other, 0
+        if gap_to(spheres, other, centre) - spheres[sphere, RADIUS] <= sampled.cut_off:
+            others[count], bearings[count] = other, _bearing(sub(row(spheres, other), centre))
             count += 1
-    # A packet fans out from one point to spheres that are next in the list, and so near one another.
+    return count
+
+
+@kernel
+def _bearing(way: Vec) -> int:
+    """A number that is close for close directions: the octant, then Morton order across it."""
+    x, y, z = way
+    scale = ((1 << _BEARING_BITS) - 1) / (abs(x) + abs(y) + abs(z) + 1e-300)
+    column, line, key = int(abs(x) * scale), int(abs(y) * scale), 4 * (x < 0) + 2 * (y < 0) + (z < 0)
+    for bit in range(_BEARING_BITS - 1, -1, -1):
+        key = 4 * key + 2 * ((column >> bit) & 1) + ((line >> bit) & 1)
+    return key
+
+
+@kernel(nogil=True)
+def _trace_row(sampled: _Sampled, sphere: int, others: Ints, order: Ints, clear: Ints) -> None:
+    """Counts the clear rays to each of the others. A packet fans out from one point, to those next in the order."""
+    lines = on_stack(PACKET_FLOATS, np.float64)
     for ray in range(len(sampled.points)):
         points = sampled.points[ray]
-        for head in range(0, count, PACKET):
-            lanes = min(PACKET, count - head)
+        for head in range(0, len(others), PACKET):
+            lanes = min(PACKET, len(others) - head)
             for lane in range(lanes):
-                set_line(lines, lane, row(points, sphere), row(points, np.int64(others[head + lane])))
+                set_line(lines, lane, row(points, sphere), row(points, np.int64(others[order[head + lane]])))
             hidden = blocked_lines(sampled.level, lines, lanes)
             for lane in range(lanes):
-                clear[head + lane] += 1 - ((hidden >> lane) & 1)
-    return count
+                clear[order[head + lane]] += 1 - ((hidden >> lane) & 1)
