@@ -43,5 +43,5 @@ if __name__ == "__main__":
             if not owner.action:  # The importer plays the first clip and shelves the others.
                 strip = owner.nla_tracks[0].strips[0]
                 owner.action, owner.action_slot = strip.action, strip.action_slot
-        found[file] = {time_s: measured(time_s) for time_s in ((0, 0.37, 0.5, 1) if bpy.data.actions else (0,))}
+        found[file] = {time_s: measured(time_s) for time_s in ((0, 0.37, 1.25) if bpy.data.actions else (0,))}
     Path(output).write_text(json.dumps(found))

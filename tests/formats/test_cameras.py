@@ -1,5 +1,8 @@
 import json
+import os
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -266,3 +269,33 @@ def test_a_missing_extra_is_named_and_nothing_is_written(tmp_path, track, monkey
     with pytest.raises(dg.DollygripError, match=r"pip install.*\[usd\]"):
         saved(tmp_path, "a.usda", track)
     assert not list(tmp_path.iterdir())
+
+
+def test_blender_shows_a_mark_where_we_put_it(tmp_path, track):
+    python = os.environ.get("DOLLYGRIP_BPY") or pytest.skip("DOLLYGRIP_BPY names no Python with bpy")
+    pytest.importorskip("pxr")
+    x, y, z = MARK
+    obj = "v {} {} {}\nv 0 0 0\nv 1 0 0\nf 1 2 3\n"
+    usd = (
+        '#usda 1.0\n(\nupAxis = "Y"\nmetersPerUnit = 0.01\n)\ndef Mesh "mark" {{\nint[] faceVertexCounts = [3]\n'
+        "int[] faceVertexIndices = [0, 1, 2]\npoint3f[] points = [({}, {}, {}), (0, 0, 0), (1, 0, 0)]\n}}\n"
+    )
+    stl = "solid\nfacet normal 0 0 1\nouter loop\nvertex {} {} {}\nvertex 0 0 0\nvertex 1 0 0\n"
+    stl += "endloop\nendfacet\nendsolid\n"
+    levels = {
+        "y.obj": (obj.format(x, z, -y), None),
+        "z.stl": (stl.format(x, y, z), None),
+        "cm.obj": (obj.format(100 * x, 100 * z, -100 * y), 0.01),
+        "cm.usda": (usd.format(100 * x, 100 * z, -100 * y), None),
+    }
+    pairs = []
+    for name, (text, scale) in levels.items():
+        (tmp_path / name).write_text(text)
+        scene = dg.load(tmp_path / name, scale=scale)
+        pairs += [[str(tmp_path / name), str(saved(tmp_path, name + kind, track, scene))] for kind in (".glb", ".usda")]
+    request = {"pairs": pairs, "size": SIZE, "fps": FPS, "frames": [*range(FRAMES), CUT - 0.5]}
+    (tmp_path / "request.json").write_text(json.dumps(request))
+    script = Path(__file__).with_name("blender_marks.py")
+    subprocess.run([python, script, tmp_path / "request.json", tmp_path / "seen.json"], check=True, capture_output=True)
+    misses = abs(json.loads((tmp_path / "seen.json").read_text()) - marks(track)[[*range(FRAMES), CUT - 1]])
+    assert misses.max() < 0.5

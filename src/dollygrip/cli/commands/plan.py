@@ -1,6 +1,6 @@
 """`dollygrip plan`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -32,7 +32,7 @@ def plan(
     outputs.check([*scene.files, *subjects.files], [overview], camera.pixels)
     ends = point("--from", start, scene.axes), point("--to", end, scene.axes)
     points = [point("--focus", each, scene.axes) for each in focus or ()]
-    foci = [*points, *motions.values()]
+    foci: list[Any] = [*points, *motions.values()]
     waypoints = [point("--via", each, scene.axes) for each in via or ()]
     roadmap = level.roadmap(scene, camera.radius(motions))
     try:
