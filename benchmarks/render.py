@@ -1,7 +1,7 @@
 """Frames a second of the preview renderer at 640x360, on every core, by the wall clock.
 
 In each case, a camera on a boom is held behind the first walk, and 60 frames spread over the walk are drawn, figure
-and all. "Plain" is the default lens. "Shallow focus" is a 50 mm lens at f/1.4, focused on the walker. Encoding is left
+and all (20 with shallow focus). "Plain" is the default lens. "Shallow focus" is a 50 mm lens at f/1.4, focused on the walker. Encoding is left
 out of these, and timed on its own for 60 successive frames of the demo level.
 
 The blur is that of one bright pixel, against the thin-lens formula. Its diameter is that of the even disc with the same
@@ -17,10 +17,7 @@ from cases import cases, print_table, timed
 
 import dollygrip as dg
 from dollygrip.geometry.rotations import looking_along
-from dollygrip.render.clips import save_clip
 from dollygrip.render.focus import focused
-from dollygrip.render.renderer import Renderer
-from dollygrip.stories.demo import demo_level, demo_run
 
 FRAMES = 60
 
@@ -33,7 +30,7 @@ def boom(world, subject, shallow):
 
 
 def drawn(scene, motion, times, shallow=False):
-    renderer, subjects = Renderer(scene), list(motion.resampled(times))
+    renderer, subjects = dg.Renderer(scene), list(motion.resampled(times))
     cameras = [boom(scene.world, subject, shallow) for subject in subjects]
     renderer.draw(cameras[0])
     moments = zip(cameras, subjects, times, strict=True)
@@ -54,11 +51,11 @@ def speeds():
 
 
 def encoding():
-    frames, _ = drawn(demo_level(), demo_run(), 3 + np.arange(FRAMES) / 30)
+    frames, _ = drawn(dg.demo_level(), dg.demo_run(), 3 + np.arange(FRAMES) / 30)
     with tempfile.TemporaryDirectory() as folder:
         for suffix in ("mp4", "webp", "gif"):
             path = Path(folder, f"clip.{suffix}")
-            seconds = timed(save_clip, path, frames, 30)[1]
+            seconds = timed(dg.save_clip, path, frames, 30)[1]
             yield {
                 "format": suffix,
                 "encoded, frames/s": FRAMES / seconds,

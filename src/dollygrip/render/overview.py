@@ -92,7 +92,7 @@ def save_overview(
     for name, rows, colour in (("focus", stars, FOCUS), ("end", camera[-1:], INK), ("start", camera[:1], PAPER)):
         for x, y in area.fine(rows):
             pen.circle((x, y), 7 * FINE, colour, INK, 2 * FINE)
-            _write(pen, (x, y + (20 if name == "end" else -20) * FINE), name, "mm")
+            _write(pen, _clear_of(np.array(area.fine(camera)), x, y), name, "mm")
     pen.rectangle((0, FINE * area.height, FINE * width, FINE * height), PAPER)
     _draw_legend(pen, area, legend)
     lines = layer.reduce(FINE)
@@ -133,10 +133,10 @@ def _plan(scene: Scene, area: _Map, path: Floats) -> Image.Image:
 
 
 def _outlines(world: World, section: Floats, pixel: float) -> Floats:
-    """From 0 to 1, how near each point is to an opaque surface that crosses the section. One that lies along it does not."""
+    """From 0 to 1, how near each point is to a surface that crosses the section. One that lies along it does not."""
     ink = (1.6 - world.clearance(section, within=1.6 * pixel) / pixel).clip(0, 1)
     near, steps = section[ink > 0][:, None], 2.3 * pixel * np.eye(3)[:2]
-    ink[ink > 0] *= world.blocked(near - steps, near + steps).any(axis=1)
+    ink[ink > 0] *= (world.sweep(near - steps, near + steps, 0.01 * pixel) < np.inf).any(axis=1)
     return ink
 
 
@@ -166,9 +166,10 @@ def _draw_legend(pen: ImageDraw.ImageDraw, area: _Map, legend: Mapping[str, _Col
             _line(pen, [(x, y), (x + 24 * FINE, y)], colour, 5)
         x = _write(pen, (x + 32 * FINE, y), name, "lm") + 22 * FINE
     metres = round_below(area.pixel * area.width / 7)
-    right = FINE * (area.width - 16)
+    right, y = FINE * (area.width - 16), FINE * (area.height - 16)
     left = right - FINE * metres / area.pixel
-    _line(pen, [(left, y - 5 * FINE), (left, y), (right, y), (right, y - 5 * FINE)], INK, 2)
+    for colour, width in ((PAPER, 6), (INK, 2)):
+        _line(pen, [(left, y - 5 * FINE), (left, y), (right, y), (right, y - 5 * FINE)], colour, width)
     _write(pen, (left - 8 * FINE, y), f"{metres:g} m", "rm")
 
 
@@ -187,6 +188,13 @@ def _dotted(pen: ImageDraw.ImageDraw, area: _Map, points: Floats) -> None:
     along = arc_lengths(points[:, :2])
     for place in area.fine(interpolated(np.arange(0, along[-1], 9 * area.pixel), along, points)):
         pen.circle(place, 2 * FINE, SHORTEST)
+
+
+def _clear_of(path: Floats, x: float, y: float) -> tuple[float, float]:
+    """The place for a point's name, of the four round it, that is furthest from the path."""
+    places = (x, y) + FINE * np.array([(0, -20), (0, 20), (-32, 0), (32, 0)])
+    x, y = max(places, key=lambda place: min(np.linalg.norm(path - place, axis=1).min(), 20 * FINE))
+    return x, y
 
 
 def _write(pen: ImageDraw.ImageDraw, place: tuple[float, float], text: str, anchor: str) -> float:
