@@ -3,7 +3,7 @@ from pathlib import Path
 import naive
 import numpy as np
 import pytest
-from levels import GROUND, two_rooms, world_of
+from levels import GROUND, shell, two_rooms, world_of
 from scipy.spatial.transform import Rotation
 
 import dollygrip as dg
@@ -50,6 +50,15 @@ def test_a_ground_plane_100_times_as_wide_adds_few_spheres(rooms):
         return len(dg.Roadmap.bake(dg.World(np.vstack([ground, rooms.world.vertices]), faces)).radii)
 
     assert count(2000) < 3 * count(20)
+
+
+@pytest.mark.parametrize("thickness", [1, 5])
+def test_the_inside_of_a_vast_slab_of_ground_is_not_filled(thickness):
+    assert len(dg.Roadmap.bake(world_of(((-900, -900, -thickness), (900, 900, 0)))).radii) < 20_000
+
+
+def test_a_long_bare_tunnel_is_joined_from_end_to_end():
+    assert are_joined(dg.Roadmap.bake(world_of(*shell((0, 0, 0), (400, 1.5, 2.5)))), (1, 0.7, 1), (399, 0.7, 1))
 
 
 def test_a_level_and_camera_a_hundredth_the_size_bake_alike(rooms):

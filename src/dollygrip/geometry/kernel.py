@@ -18,20 +18,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 @overload
 def kernel(function: Function, /) -> Function: ...
 @overload
-def kernel(*, nogil: bool = False, allocates: bool = False) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, /, *, nogil: bool = False, allocates: bool = False) -> Any:
+def kernel(*, nogil: bool = False) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, *, nogil: bool = False) -> Any:
     """Compiles a function on its first call, from Python or from another kernel.
 
     Arguments are positional, and Numba cannot type `:=` in a loop.
     Dividing by zero gives inf or NaN, and indices are not checked.
 
     `nogil` is for work on the thread pool. A per-frame kernel keeps the GIL, or it waits to get it back.
-    `allocates` allows new arrays, at the price of counting references to every array that the kernel touches.
-    Without it, a kernel returns no array, and writes to those that it is given.
+    A kernel makes and returns no array: it writes to those that it is given, so no references are counted.
     """
     if function is None:
-        return functools.partial(kernel, nogil=nogil, allocates=allocates)
-    options = {"nopython": True, "nogil": nogil, "_nrt": allocates, "error_model": "numpy", "no_cfunc_wrapper": True}
+        return functools.partial(kernel, nogil=nogil)
+    options = {"nopython": True, "nogil": nogil, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(Any, _Kernel(function, targetoptions=options, pipeline_class=Compiler))
 
 
@@ -61,7 +60,7 @@ class _Kernel(CPUDispatcher):
             def generic(self, arguments: Any, keywords: Any) -> Any:
                 # Without `unliteral`, each constant argument would compile a copy of its own.
                 plain = tuple(types.unliteral(argument) for argument in arguments)
-                return None if keywords else translated(outer.py_func, plain, outer.targetoptions["_nrt"])
+                return None if keywords else translated(outer.py_func, plain)
 
             def get_template_info(self) -> dict[str, Any]:
                 code = outer.py_func.__code__

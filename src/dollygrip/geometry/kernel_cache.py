@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import caching
-from numba.core.runtime import rtsys
 
 from dollygrip.model.store import cache_folder
 
@@ -80,7 +79,6 @@ class _Cache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, target: Any) -> Any:
         """Numba would first load all that it needs to compile, SciPy included, which doubles a command's start-up."""
-        rtsys.initialize(target)
         try:
             return self._load_overload(signature, target)
         except Exception:  # Whatever is wrong with an entry, compiling again mends it.

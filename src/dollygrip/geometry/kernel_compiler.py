@@ -22,16 +22,16 @@ _PASSES = (
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,
+    typed_passes.NativeLowering,
+    typed_passes.NoPythonBackend,
 )
-"""Those left out serve closures, `with` blocks, array expressions and Numba's own inliner."""
+"""Those left out serve closures, `with` blocks, array expressions, reference counts and Numba's own inliner."""
 
 
 class Compiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = PassManager("kernel")
-        # Legalisation marks where each variable dies, which matters only if references are counted.
-        counting = (typed_passes.IRLegalization,) if self.state.flags.nrt else ()
-        for step in (*_PASSES, *counting, typed_passes.NativeLowering, typed_passes.NoPythonBackend):
+        for step in _PASSES:
             passes.add_pass(step)
         passes.finalize()
         return [passes]
@@ -45,11 +45,11 @@ class Compiler(compiler.CompilerBase):
 
 
 @functools.cache
-def translated(function: Callable[..., Any], arguments: tuple[Any, ...], allocates: bool) -> Any:
+def translated(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     """Makes `function` callable from kernels with these argument types, and gives its signature."""
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.nrt, flags.error_model = allocates, "numpy"
+    flags.nrt, flags.error_model = False, "numpy"
     target = cpu_target.target_context
     library = _LinkOnly(target.codegen(), function.__qualname__)
     result = Compiler(cpu_target.typing_context, target, library, arguments, None, flags, {}).compile_extra(function)
@@ -77,7 +77,7 @@ class _LinkOnly(_Emitted):
 
 @contextmanager
 def _without_collection() -> Iterator[None]:
-    """Compiling makes millions of objects that stay alive, and the collector would spend a fifth of the time on them."""
+    """Compiling makes millions of objects that stay alive, which the collector would walk again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -5,15 +5,17 @@ surface, so sampling is as fine as the place demands. A candidate whose centre i
 """
 
 import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from dollygrip.geometry.clearance import clearance, nearest
 from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.threads import Progress, in_chunks
-from dollygrip.geometry.vectors import ZERO, cross, dot, moved, row, set_row, sub, unit
+from dollygrip.geometry.vectors import ZERO, add, cross, dot, moved, perpendicular, row, scaled, set_row, sub, unit
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.errors import BadInput
 from dollygrip.roadmap.balls import RADIUS, is_pinched, out_of_corner, roomy_ball, set_sphere, tangent_ball
@@ -34,6 +36,9 @@ _LARGEST_PER_COMFORTABLE = 1.8
 """Larger spheres would blur the edges of shadows."""
 _OFFER_DISTANCE = 1.35
 _SIZE_BAND = 0.7
+_FEATURELESS = 30.0
+"""Growth stops this many times a sphere's room from any corner, but in a tunnel. Or it would fill, with millions, the
+inside of a wide slab of ground."""
 
 _INTO_WALL = 0.55
 
@@ -100,8 +105,11 @@ def _choose(grid: Grid, candidates: Floats) -> None:
 def _offer(first: int, stop: int, site: Site, grid: Grid, parents: Floats, offered: Floats) -> None:
     for parent in range(first, stop):
         centre = row(parents, parent)
-        wanted, reach = _wanted_room(site, centre), 1.05 * (parents[parent, RADIUS] + site.camera_radius)
-        to_wall = unit(sub(nearest(site.level, centre, reach)[1], centre))
+        room, from_detail = parents[parent, RADIUS] + site.camera_radius, clearance(site.details, centre, np.inf)
+        wanted = max(COMFORTABLE * site.camera_radius, _ROOM_PER_DETAIL_DISTANCE * from_detail)
+        to_wall = unit(sub(nearest(site.level, centre, 1.05 * room)[1], centre))
+        if from_detail > _FEATURELESS * room and not _is_in_tunnel(site, centre, to_wall, room):
+            continue
         for way in range(len(_OFFERS)):
             seed = moved(centre, row(_OFFERS, way), _OFFER_DISTANCE * parents[parent, RADIUS])
             if dot(row(_OFFERS, way), to_wall) > _INTO_WALL or not _is_vacant(site, grid, seed, wanted):
@@ -132,9 +140,15 @@ def _probe(first: int, stop: int, site: Site, probes: Floats, candidates: Floats
 
 
 @kernel
-def _wanted_room(site: Site, point: Vec) -> float:
-    from_detail = clearance(site.details, point, np.inf)
-    return max(COMFORTABLE * site.camera_radius, _ROOM_PER_DETAIL_DISTANCE * from_detail)
+def _is_in_tunnel(site: Site, centre: Vec, to_wall: Vec, room: float) -> bool:
+    """Whether there are walls on both sides, some way across the line to the nearest one."""
+    first = perpendicular(to_wall)
+    second = cross(to_wall, first)
+    for angle in (0.0, math.pi / 3, 2 * math.pi / 3):
+        across = scaled(moved(scaled(first, math.cos(angle)), second, math.sin(angle)), _FEATURELESS / 2 * room)
+        if blocked(site.level, centre, add(centre, across)) and blocked(site.level, centre, sub(centre, across)):
+            return True
+    return False
 
 
 @kernel
