@@ -10,9 +10,9 @@ unlike heights. Places on screen are by the tests' own pinhole camera, at 1920x1
 Tremor. Each TUM stretch of 10 s or more is sampled at 60 Hz, as recorded and as played on a walker twice the size. The
 table gives played over recorded power (Welch) of the camera's turn rate, and of its acceleration in subject heights.
 
-Cases. Every walk, at 60 Hz, with the take known (as `film` has it) and live. A subject is in view when two of hips,
-chest and head are. Clearance is taken every 2 cm of the camera's path. Rules and jolts are judged by tests/recorded.py.
-A frame's time is the thread time of `update`, guard and fallback included.
+Cases. Every walk, at 60 Hz, with the take known (as `film` has it) and live. The edit is judged by
+tests/edit_checker.py, on the world's own rays and clearances. A frame's time is the thread time of `update`, guard and
+fallback included.
 
 Graph. 100 moves of 10 s with 60 keys a second. Edges are worked out on demand, so all of them are timed apart.
 """
@@ -40,9 +40,9 @@ from dollygrip.moves.retarget import retarget
 from dollygrip.moves.starter import starter_moves
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-import naive
 import pinhole
 import recorded
+from edit_checker import check_edit
 
 BANDS_HZ = ((1, 3), (3, 6), (6, 12))
 
@@ -71,7 +71,9 @@ def retargeting():
         right = Rotation.from_quat(take.rotations_xyzw[len(take) // 2]).apply((0.3 * subject.height, 0, 0))
         partner = dg.Motion(subject.times, subject.positions + right, height=subject.height)
         size = 10 * subject.height
-        giants = [recorded.strolling(take.times, (9, y * size, 0), 2.0, share * size) for y, share in ((0, 1), (2, 0.7))]
+        giants = [
+            recorded.strolling(take.times, (9, y * size, 0), 2.0, share * size) for y, share in ((0, 1), (2, 0.7))
+        ]
         for subjects in ([subject], [subject, partner]):
             move = normalise(take, subjects)
             own, other = (retarget(move, each, times=take.times) for each in (subjects, giants[: len(subjects)]))
@@ -121,13 +123,13 @@ def on_cases(chosen, graph, live, frames):
         for number, walk in enumerate(case.walks(), 1):
             watch = Stopwatch(MovePlayer(case.roadmap, "hero", moves=graph, future=None if live else {"hero": walk}))
             track = rehearse(watch, world, {"hero": walk}, walk.times)
-            path = np.vstack([naive.densify(track.positions[shot]) for shot in recorded.shots(track)])
+            edit = check_edit(world, track, {"hero": walk})
             frames += watch.frames
             yield {
                 "live" if live else "take known": f"{case.name} {number}",
-                "least clearance, m": world.clearance(path, within=1.0).min(),
-                "broken rules": len(recorded.broken_rules(track, walk)),
-                "in view, %": 100 * recorded.in_view(track, walk, world.blocked).mean(),
+                "wall contacts": edit["wall contacts"],
+                "broken rules": edit["jump cuts"] + edit["crossed lines"] + edit["short shots"],
+                "in view, %": f"{edit['in view %']:.1f}",
                 "fallback, %": round(100 * watch.rig.fallback_share),
                 "cuts": len(track.cuts),
                 "jolted frames": len(recorded.jolts(track)),
@@ -146,7 +148,9 @@ def large_graph():
         moves.append(Move(f"move {index}", move.kind, times, keys))
     MoveGraph(moves[:1]).edges(0)
     graph, build_s = timed(MoveGraph, moves)
-    edges, edges_s = timed(lambda: sum(np.count_nonzero(row == 0) for node in range(len(graph)) for row in graph.edges(node)))
+    edges, edges_s = timed(
+        lambda: sum(np.count_nonzero(row == 0) for node in range(len(graph)) for row in graph.edges(node))
+    )
     tracemalloc.start()
     MoveGraph(moves).edges(0)
     peak = tracemalloc.get_traced_memory()[1] / 1e6
@@ -165,7 +169,11 @@ def main():
         frames = []
         print_table(on_cases(chosen, graph, live, frames))
         spent, following = np.array(frames).T
-        for part, picked in (("all", spent), ("on a move", spent[following == 0]), ("on fallback", spent[following > 0])):
+        for part, picked in (
+            ("all", spent),
+            ("on a move", spent[following == 0]),
+            ("on fallback", spent[following > 0]),
+        ):
             if len(picked):
                 name = f"{'live' if live else 'take known'}, {part}"
                 rows.append({"frames": name, "count": len(picked), **frame_times(picked)})

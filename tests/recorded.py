@@ -42,39 +42,6 @@ def turn_deg(first, second):
     return np.degrees(turns.magnitude())
 
 
-def in_view(track, motion, blocked):
-    """Whether each frame shows two of hips, chest and head. `blocked` tests sight lines."""
-    feet, shown = motion.resampled(track.times).positions, 0
-    for metres in (0.9, 1.3, 1.65):
-        points = feet + np.array([0, 0, metres / 1.8 * motion.height])
-        places = pinhole.screen(track.positions, track.rotations_xyzw, points, track.fov_y_deg, track.aspect)
-        shown = shown + ((abs(places).max(axis=1) < 1) & ~blocked(track.positions, points))
-    return shown >= 2
-
-
-def broken_rules(track, motion, partner=None):
-    """Each cut that comes within 2 s of the last, is a jump cut, or crosses the line of interest."""
-    faults, points, began = [], chests(motion, track.times), track.times[0]
-    lines = motion.resampled(track.times).forwards if partner is None else chests(partner, track.times) - points
-    for cut in track.cuts:
-        offsets = track.positions[cut - 1 : cut + 1] - points[cut]
-        reaches = np.linalg.norm(offsets, axis=1)
-        sizes = 1 / (reaches * np.tan(np.radians(track.fov_y_deg[cut - 1 : cut + 1]) / 2))
-        sines = np.sin(np.arctan2(offsets[:, 1], offsets[:, 0]) - np.arctan2(lines[cut, 1], lines[cut, 0]))
-        broken = {
-            "short shot": track.times[cut] - began < 2,
-            "jump cut": offsets[0] @ offsets[1] > reaches.prod() * np.cos(np.pi / 6) and sizes.max() < 1.8 * sizes.min(),
-            "crossed line": sines.prod() < 0 and abs(sines).min() > np.sin(np.radians(5)),
-        }
-        faults += [(rule, float(track.times[cut])) for rule, is_broken in broken.items() if is_broken]
-        began = track.times[cut]
-    return faults
-
-
-def shots(track):
-    return np.split(np.arange(len(track)), track.cuts)
-
-
 def jolts(track):
     """The frames at which, within a shot, the camera passes 40 m/s², 240 degrees/s or 2000 degrees/s²."""
     dt, rotations = np.diff(track.times).mean(), Rotation.from_quat(track.rotations_xyzw)

@@ -25,7 +25,9 @@ def costs(old, new, old_s=2.0, new_s=2.0):
 def test_nodes_are_a_fifth_of_a_second_apart():
     graph = MoveGraph([circling(20, 120), circling(40)])
     assert len(graph) == 2 * 21
-    assert np.degrees(np.arctan2(graph.nodes.eyes[:21, 1], graph.nodes.eyes[:21, 0])) == pytest.approx(range(20, 121, 5))
+    assert np.degrees(np.arctan2(graph.nodes.eyes[:21, 1], graph.nodes.eyes[:21, 0])) == pytest.approx(
+        range(20, 121, 5)
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from dollygrip.framing.body import CHEST, body_point
-from dollygrip.framing.rules import MIN_SHOT_S, crosses_line, is_jump_cut
+from dollygrip.framing.rules import crosses_line, is_jump_cut
 from dollygrip.geometry.chance import uniform
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rotations import angles_of, compose, from_rotvec, rotate
@@ -16,14 +16,21 @@ from dollygrip.geometry.vectors import TINY, ZERO, distance, lerp, row, scaled, 
 from dollygrip.model.arrays import Floats, Ints, Quat, Vec
 from dollygrip.model.subject import HUMAN_HEIGHT
 from dollygrip.moves.cues import Cue, camera_at, joined
-from dollygrip.moves.graph import SAMPLE_S, SPACING, Node, Nodes, cut_cost, glide_cost, node_at, side_on_stage
+from dollygrip.moves.graph import (
+    LEAST_MOMENTS,
+    SAMPLE_S,
+    SPACING,
+    Node,
+    Nodes,
+    cut_cost,
+    glide_cost,
+    node_at,
+    side_on_stage,
+)
 from dollygrip.moves.setups import Setup, as_stance
 from dollygrip.moves.thick_path import Tolerance, Trial, has_room, play_ahead, risk_of, shows_subjects
 
 NOTHING, GLIDE, CUT = range(3)
-
-LEAST_MOMENTS = math.ceil(MIN_SHOT_S / SAMPLE_S) + 1
-"""A move is worth going to only if it will last until the next cut is allowed."""
 
 ENTRY_GAP = 8
 """Nodes between the places at which one move is tried: nearer ones would fail for the same reason."""
@@ -97,7 +104,7 @@ def choose(trial: Trial, search: Search, leaving: Leaving) -> Choice:
             elif not _may_start(trial, search, leaving, camera_at(trial.reel, trial.picture, cue, search.now[0])):
                 spent += 1
                 continue
-            wanted = min(trial.ahead.stances.shape[1] - 1, int(node.left_s / SAMPLE_S))
+            wanted = min(trial.ahead.stances.shape[1] - 1, int(node.left_s / SAMPLE_S + 1e-6))
             lasts = play_ahead(trial, cue, 0, wanted, Tolerance(0, 0, 0)).lasts
             spent += 1 + lasts
             if lasts > best.lasts:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dollygrip.framing.rules import MIN_CUT_ANGLE_DEG, is_jump_cut, side_of_line
+from dollygrip.framing.rules import MIN_CUT_ANGLE_DEG, MIN_SHOT_S, is_jump_cut, side_of_line
 from dollygrip.framing.toric import angle_between
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rotations import quat
@@ -32,6 +32,10 @@ GLIDE_METRES, GLIDE_TURN_DEG, GLIDE_SPEED, GLIDE_ZOOM = 1.0, 30.0, 1.5, 1.35
 
 END_S = 1.0
 """No edge lands this near the end of a move."""
+
+LEAST_MOMENTS = math.ceil(MIN_SHOT_S / SAMPLE_S) + 1
+SHORTEST_S = round(LEAST_MOMENTS * SAMPLE_S, 9)
+"""A move is worth going to only if it will last until the next cut is allowed."""
 
 PLAIN_SIZE_CHANGE = 0.2
 """In picture heights. It grades a jump cut; whether there is one is for the editing rules to say."""

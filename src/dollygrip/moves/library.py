@@ -49,11 +49,17 @@ def add_moves(path: PathLike, moves: Iterable[Move], *, replace: bool = False) -
     digest = hashlib.sha256(bytes(target)).hexdigest()[:32]
     with FileLock(Path(tempfile.gettempdir()) / f"dollygrip-{digest}.lock"):
         old = load_moves(path) if target.exists() else []
-        if not replace and (taken := [move.name for move in old if move.name.casefold() in names]):
-            raise BadInput(f'{path}: has a move called "{taken[0]}" already; give another name, or ask to replace it')
+        check_names(path, old, [] if replace else names)
         held = [move for move in old if move.name.casefold() not in names] + new
         _save(target, held)
     return held
+
+
+def check_names(path: PathLike, held: Iterable[Move], names: Iterable[str]) -> None:
+    """Refuses names that the library has in use."""
+    wanted = {name.casefold() for name in names}
+    if taken := [move.name for move in held if move.name.casefold() in wanted]:
+        raise BadInput(f'{path}: has a move called "{taken[0]}" already; give another name, or ask to replace it')
 
 
 def _save(path: Path, moves: list[Move]) -> None:

@@ -54,8 +54,9 @@ class MovePlayer(Rig):
         longest_occlusion_s: float = 0.1,
         future: Mapping[str, Motion] | None = None,
         seed: int = 0,
+        max_acceleration: float | None = None,
     ) -> None:
-        super().__init__(roadmap, lens=lens)
+        super().__init__(roadmap, lens=lens, max_acceleration=max_acceleration)
         if not isinstance(moves, MoveGraph):
             moves = MoveGraph(starter_moves() if moves is None else moves, aspect=self.lens.aspect)
         self.graph = moves
@@ -63,7 +64,7 @@ class MovePlayer(Rig):
         settings = Settings(thickness, visibility, longest_occlusion_s, seed)
         self._supervisor = Supervisor(roadmap, self.graph, self._picture, settings, future or {})
         self._seam = Seam()
-        self._follow = Follow(roadmap, "", lens=self.lens)
+        self._follow = Follow(roadmap, "", lens=self.lens, max_acceleration=max_acceleration)
         self._target: Vec | None = None
         self._wish: Vec = (0.0, 0.0, 0.0)
         self._played_s = self._followed_s = 0.0
@@ -92,6 +93,7 @@ class MovePlayer(Rig):
         supervisor = self._supervisor
         for name in supervisor.wanted:
             subject_named(subjects, name)
+        opening = supervisor.camera is None
         change = supervisor.advance(dt, subjects)
         reason = change.cut_reason if change else ""
         if change:
@@ -111,7 +113,13 @@ class MovePlayer(Rig):
         near, aspect = self.lens.near, self.lens.aspect
         lens = Lens(fov_y_deg=fov_y_deg, aspect=aspect, near=near, focus_distance=focus, f_stop=f_stop)
         self._wish = eye
-        return Camera(np.array(eye), np.array(rotation), lens, cut_reason=reason, subjects=supervisor.outlook.names)
+        return Camera(
+            np.array(eye),
+            np.array(rotation),
+            lens,
+            cut_reason="" if opening else reason,
+            subjects=supervisor.outlook.names,
+        )
 
     def adopt(self, camera: Camera, velocity: Vec) -> None:
         self._supervisor.adopt(camera, velocity, math.dist(self._wish, camera.position.tolist()))

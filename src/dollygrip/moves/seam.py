@@ -26,8 +26,8 @@ _FASTEST, _HARDEST = 0.97 * math.radians(JOLT_TURN_RATE_DEG), 0.85 * math.radian
 class Seam:
     """Every frame's aim and lens pass through here.
 
-    After a change with no cut, the picture coasts for two frames, which show how the new camera differs from the old and how fast
-    that changes. The difference then fades.
+    After a change with no cut, the picture coasts for two frames, which show how the new camera differs from the
+    old and how fast that changes. The difference then fades.
     """
 
     def __init__(self) -> None:

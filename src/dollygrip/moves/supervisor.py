@@ -9,14 +9,15 @@ import numpy as np
 from dollygrip.framing.body import POINTS_TO_SHOW, as_bodies
 from dollygrip.framing.projection import as_view, points_shown
 from dollygrip.framing.rules import MIN_SHOT_S
+from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.rotations import UNTURNED
 from dollygrip.geometry.vectors import ZERO
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.camera import Camera
 from dollygrip.model.motion import Motion
-from dollygrip.moves.choice import CUT, LEAST_MOMENTS, NOTHING, Leaving, Search, choose
+from dollygrip.moves.choice import CUT, NOTHING, Leaving, Search, choose
 from dollygrip.moves.cues import Cue, joined, later
-from dollygrip.moves.graph import SAMPLE_S, MoveGraph
+from dollygrip.moves.graph import LEAST_MOMENTS, SAMPLE_S, MoveGraph
 from dollygrip.moves.outlook import Known, Outlook
 from dollygrip.moves.repertoire import Repertoire
 from dollygrip.moves.settings import Settings
@@ -45,6 +46,9 @@ PATIENCE_S = (1.0, 12.0)
 
 MOST_RISK, MOST_RISK_AT_START = 0.25, 0.08
 """The odds of an unforeseen failure at which a move is left, and above which none is started."""
+
+FURTHEST_HAND_OVER = 15.0
+"""Metres. Follow turns to a new subject who is nearer than this to the old one, and in its sight."""
 
 MARGIN = 1.25
 """Paths are tried with a camera this much larger, so that the guard has nothing to correct."""
@@ -164,17 +168,19 @@ class Supervisor:
         edge = self._move_on(self._trial(self._coming, subjects), leaving, rescue=lost)
         if edge != NOTHING:
             return Change((CONTEXT if changing else VIEW if lost else FITS) if edge == CUT else "")
-        if changing and self.wanted[0] == self.outlook.names[0]:
-            self.outlook = self._coming
-        return self._fall_back(leaving) if self._coming is not self.outlook and leaving.may_cut else None
+        return self._fall_back(leaving) if changing else None
 
-    def _fall_back(self, leaving: Leaving) -> Change:
-        """Follow takes the camera as it is. For another subject it needs a cut, and keeps the old one until then."""
-        cuts = self.wanted[0] != self.outlook.names[0] and leaving.may_cut
-        if cuts or self.wanted[0] == self.outlook.names[0]:
+    def _fall_back(self, leaving: Leaving) -> Change | None:
+        """Follow takes the camera as it is. To a subject elsewhere it cuts, and keeps the old one until it may."""
+        old, new = self.outlook.line()[0], self._coming.line()[0]
+        far = math.dist(old, new) > FURTHEST_HAND_OVER * self.outlook.scale
+        elsewhere, following = far or blocked(self._roadmap.world.solids, old, new), self.cue is None
+        if leaving.may_cut or not elsewhere:
             self.outlook = self._coming
+        elif following:
+            return None
         self.cue, self._changed_at = None, self._clock_s
-        return Change(CONTEXT if cuts else "")
+        return Change(CONTEXT if elsewhere and leaving.may_cut else "")
 
     def _move_on(self, trial: Trial, leaving: Leaving, *, first: int = -1, rescue: bool = False) -> int:
         """Takes the best edge, if there is one, and gives its kind."""
@@ -211,6 +217,8 @@ class Supervisor:
         return all(points_shown(solids, bodies, index, view) >= POINTS_TO_SHOW for index in range(len(names)))
 
     def _lines(self) -> Floats:
-        """The lines of interest of the next shot and, if it shares a subject with it, of this one."""
+        """The lines of interest: of the next shot, of this one if it shares a subject, and between their leads."""
+        old, new = self.outlook.line(), self._coming.line()
         shared = self.outlook is not self._coming and not set(self.wanted).isdisjoint(self.outlook.names)
-        return np.array([*self._coming.line(), *(self.outlook.line() if shared else ())])
+        across = (old[0], np.subtract(new[0], old[0])) if self.wanted[0] != self.outlook.names[0] else ()
+        return np.array([*new, *(old if shared else ()), *across])

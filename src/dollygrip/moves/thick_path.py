@@ -70,15 +70,13 @@ _BRIEFLY = Tolerance(1, 1, 0)
 def cubes(thickness: float) -> Floats:
     """The bends within a path that thick, nearest first. It reaches twice as far towards the subjects."""
     lattice = np.array(list(itertools.product((0, -0.5, 0.5, -1, 1), (0, 0.5, -0.5, 1), (0, 1, 2))))
-    return (
-        lattice[np.argsort(np.linalg.norm(lattice * (1, 1, 0.6), axis=1), kind="stable")][: None if thickness else 1]
-        * thickness
-    )
+    order = np.argsort(np.linalg.norm(lattice * (1, 1, 0.6), axis=1), kind="stable")
+    return thickness * lattice[order if thickness else order[:1]]
 
 
 @kernel
 def best_bend(trial: Trial, cue: Cue, bends: Floats, moments: int, tolerance: Tolerance) -> tuple[Vec, int, float]:
-    """The least bend that works for so many moments, or else the one that comes nearest; how long it lasts; its risk."""
+    """The least bend that works for so many moments, or else the nearest to that; how long it lasts; its risk."""
     best, best_lasts, best_risk, least = cue.goal, 0, 0.0, math.inf
     for item in range(len(bends) + 1):
         # The move itself comes first, and then the bend under way, so that the camera keeps the side that it chose.
