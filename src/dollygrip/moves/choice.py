@@ -43,6 +43,9 @@ _WHOLE_NODES = 50
 BUDGET = 160
 """The moments that one search may play ahead."""
 
+_UNHIDDEN, _A_GLIMPSE = Tolerance(0, 0, 0), Tolerance(1, 1, 0)
+"""What is asked of a new move in the likeliest future, and in the others."""
+
 _RULE_MARGIN = 0.1
 """A cut must keep the rules even if it were this share smaller, or the line this many radians off."""
 
@@ -105,11 +108,11 @@ def choose(trial: Trial, search: Search, leaving: Leaving) -> Choice:
                 spent += 1
                 continue
             wanted = min(trial.ahead.stances.shape[1] - 1, int(node.left_s / SAMPLE_S + 1e-6))
-            lasts = play_ahead(trial, cue, 0, wanted, Tolerance(0, 0, 0)).lasts
+            lasts = play_ahead(trial, cue, 0, wanted, _UNHIDDEN).lasts
             spent += 1 + lasts
             if lasts > best.lasts:
                 spent += 2 * len(trial.ahead.odds)
-                if risk_of(trial, cue) <= search.most_risk:
+                if risk_of(trial, cue, _A_GLIMPSE) <= search.most_risk:
                     best = Choice(CUT if attempt else GLIDE, cue, lasts)
             if best.lasts == trial.ahead.stances.shape[1] - 1 or spent > BUDGET:
                 return best

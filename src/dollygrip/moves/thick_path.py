@@ -64,9 +64,6 @@ class Verdict(NamedTuple):
     """The ticks of occlusion that it tolerates meanwhile."""
 
 
-_BRIEFLY = Tolerance(1, 1, 0)
-
-
 def cubes(thickness: float) -> Floats:
     """The bends within a path that thick, nearest first. It reaches twice as far towards the subjects."""
     lattice = np.array(list(itertools.product((0, -0.5, 0.5, -1, 1), (0, 0.5, -0.5, 1), (0, 1, 2))))
@@ -87,7 +84,7 @@ def best_bend(trial: Trial, cue: Cue, bends: Floats, moments: int, tolerance: To
         lasts, hidden = play_ahead(trial, bent, 0, moments, tolerance)
         fault = 10.0 * (moments - lasts) + hidden / TICKS
         if fault < least:
-            risk = risk_of(trial, bent) if lasts == moments else 0.0
+            risk = risk_of(trial, bent, tolerance) if lasts == moments else 0.0
             fault += 10.0 * max(risk - trial.most_risk, 0.0)
             if fault < least:
                 best, best_lasts, best_risk, least = goal, lasts, risk, fault
@@ -97,12 +94,12 @@ def best_bend(trial: Trial, cue: Cue, bends: Floats, moments: int, tolerance: To
 
 
 @kernel
-def risk_of(trial: Trial, cue: Cue) -> float:
+def risk_of(trial: Trial, cue: Cue, tolerance: Tolerance) -> float:
     """How likely the subjects are to do something unforeseen that spoils this path before it can be left."""
     risk = 0.0
     for future in range(1, len(trial.ahead.odds)):
         odds = trial.ahead.odds[future]
-        if odds > 0.02 and play_ahead(trial, cue, future, SURPRISE_MOMENTS, _BRIEFLY).lasts < SURPRISE_MOMENTS:
+        if odds > 0.02 and play_ahead(trial, cue, future, SURPRISE_MOMENTS, tolerance).lasts < SURPRISE_MOMENTS:
             risk += odds
     return risk
 
