@@ -93,8 +93,8 @@ def _land() -> list[Mesh]:
         x, y = way * (27, 19.5) * chance.uniform(1.0, 1.25)
         meshes += tree(x, y, chance.uniform(5, 8), LEAVES if index % 4 else BLOSSOM)
         if index % 2:
-            x, y = way * chance.uniform(90, 115)
-            meshes.append(scenery.hill(x, y, chance.uniform(26, 36), chance.uniform(8, 19)))
+            x, y = way * chance.uniform(48, 58)
+            meshes.append(scenery.hill(x, y, chance.uniform(12, 16), chance.uniform(4, 9)))
     return meshes
 
 
