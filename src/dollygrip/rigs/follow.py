@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from dollygrip.framing.preferences import SPOILED_COST, Preferences, Wishes
+from dollygrip.framing.projection import as_view
 from dollygrip.geometry.rotations import view_direction
 from dollygrip.geometry.vectors import ZERO
-from dollygrip.model.arrays import Floats, Vec, positive
+from dollygrip.model.arrays import Floats, Vec, as_vec, positive
 from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput
 from dollygrip.model.lens import Lens
@@ -65,6 +66,15 @@ class Follow(Rig):
         self.distance, self.preferences, self.cuts = distance, preferences or Preferences(), cuts
         self._futures = new_futures(STEPS)
         self._forget()
+
+    def _forget(self) -> None:
+        self._operator = new_operator()
+        self._traffic = Traffic(self.roadmap.world, self._moments())
+        self._watch: Watch | None = None
+        self._eye: Vec | None = None
+        self._wishes: Wishes | None = None
+        self._watched, self._frame, self._shot_s, self._opening = "", 0, 0.0, False
+        self._way_back = WayBack(self.roadmap)
 
     @property
     def distance(self) -> float | None:
@@ -130,7 +140,7 @@ class Follow(Rig):
 
     def _moments(self) -> Floats:
         """The seconds from now at which it foresees things."""
-        return np.arange(STEPS + 1) * STEP_S
+        return np.linspace(0.0, STEPS * STEP_S, STEPS + 1)
 
     def _cut_cost(self) -> float:
         if self._eye is None:
@@ -140,21 +150,12 @@ class Follow(Rig):
         return cut_cost(self._shot_s, self._least_cut_cost) if self.cuts else math.inf
 
     def _carry_on(self, camera: Camera, velocity: Vec, *, afresh: bool) -> None:
-        self._eye = tuple(map(float, camera.position))  # type: ignore[assignment]
-        restart(self._operator.chase.plan, self._eye, tuple(map(float, velocity)), afresh)
+        self._eye = as_vec("a camera's position", camera.position)
+        restart(self._operator.chase.plan, self._eye, as_vec("velocity", velocity), afresh)
         if afresh:
             self._shot_s = 0.0
             self._way_back.found()
-            face(self._operator.head, view_direction(tuple(map(float, camera.rotation_xyzw))))
-
-    def _forget(self) -> None:
-        self._operator = new_operator()
-        self._traffic = Traffic(self.roadmap.world, self._moments())
-        self._watch: Watch | None = None
-        self._eye: Vec | None = None
-        self._wishes: Wishes | None = None
-        self._watched, self._frame, self._shot_s, self._opening = "", 0, 0.0, False
-        self._way_back = WayBack(self.roadmap)
+            face(self._operator.head, view_direction(as_view(camera).rotation_xyzw))
 
     def _stage(self, dt: float, subjects: Subjects, lead: Subject) -> Stage:
         return Stage(

@@ -38,7 +38,7 @@ class GraphFollow(Follow):
         self._futures = new_futures(self._steps, 1)
 
     def _moments(self) -> Floats:
-        return np.arange(self._steps + 1) * PREDICTION_STEP_S
+        return np.linspace(0.0, self._steps * PREDICTION_STEP_S, self._steps + 1)
 
     def _operate(self, stage: Stage, watch: Watch, frame: Frame) -> Outcome:
         if self._graph is None or self._graph[0] != stage.wishes:

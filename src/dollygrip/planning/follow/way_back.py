@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from dollygrip.model.arrays import Floats, Vec, interpolated
+from dollygrip.geometry.rays import blocked
+from dollygrip.model.arrays import Floats, Vec, as_vec, interpolated
 from dollygrip.model.errors import DollygripError
 from dollygrip.planning.follow.horizon import STEP_S, STEPS
 from dollygrip.planning.timing import arc_lengths, turn_per_metre
@@ -73,6 +74,9 @@ class WayBack:
         limits = np.sqrt((np.minimum.accumulate(squared[::-1])[::-1] - 2.0 * push * alongs).clip(0.0))
         reachable = np.searchsorted(alongs, top * ROUTE_S * 2.0) + 1  # The route may double back beyond a wall.
         here = np.linalg.norm(self._points[:reachable] - eye, axis=1).argmin()
+        if blocked(self._roadmap.world.solids, eye, as_vec("a route's point", self._points[here])):
+            self._points, self._due_s = NO_WAY, 0.0  # It has strayed behind a wall, and needs another route.
+            return NO_WAY
         marks, speed = [alongs[here]], speeds[0]
         for _ in range(STEPS):
             speed = min(speed + push * STEP_S, max(np.interp(marks[-1], alongs, limits), _CREEPING * scale))
