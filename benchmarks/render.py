@@ -10,6 +10,7 @@ second moment.
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -34,24 +35,27 @@ def drawn(scene, motion, times, shallow=False):
     cameras = [boom(scene.world, subject, shallow) for subject in subjects]
     renderer.draw(cameras[0])
     moments = zip(cameras, subjects, times, strict=True)
-    return timed(lambda: [renderer.draw(camera, {"a": subject}, time_s=time_s) for camera, subject, time_s in moments])
+    started = time.process_time()
+    frames, seconds = timed(lambda: [renderer.draw(camera, {"a": each}, time_s=at) for camera, each, at in moments])
+    return frames, len(frames) / seconds, 1000 * (time.process_time() - started) / len(frames)
 
 
 def speeds():
     for case in cases(sys.argv[1:]):
         walk = case.walks()[0]
         times = np.linspace(walk.times[0], walk.times[-1], FRAMES)
-        plain_s = drawn(case.scene, walk, times)[1]
+        _, rate, processor_ms = drawn(case.scene, walk, times)
         yield {
             "case": case.name,
             "triangles": f"{len(case.scene.world.faces):,}",
-            "plain, frames/s": FRAMES / plain_s,
-            "shallow focus, frames/s": FRAMES / 3 / drawn(case.scene, walk, times[::3], shallow=True)[1],
+            "plain, frames/s": rate,
+            "processor ms a frame": processor_ms,
+            "shallow focus, frames/s": drawn(case.scene, walk, times[::3], shallow=True)[1],
         }
 
 
 def encoding():
-    frames, _ = drawn(dg.demo_level(), dg.demo_run(), 3 + np.arange(FRAMES) / 30)
+    frames, *_ = drawn(dg.demo_level(), dg.demo_run(), 3 + np.arange(FRAMES) / 30)
     with tempfile.TemporaryDirectory() as folder:
         for suffix in ("mp4", "webp", "gif"):
             path = Path(folder, f"clip.{suffix}")
