@@ -1,8 +1,8 @@
 """Frames a second of the preview renderer at 640x360, on every core, by the wall clock.
 
 In each case, a camera on a boom is held behind the first walk, and 60 frames spread over the walk are drawn, figure
-and all (20 with shallow focus). "Plain" is the default lens. "Shallow focus" is a 50 mm lens at f/1.4, focused on the walker. Encoding is left
-out of these, and timed on its own for 60 successive frames of the demo level.
+and all, through the default lens. "Shallow focus" is 20 of them through a 50 mm lens at f/1.4, focused on the walker.
+Encoding is left out of these, and timed on its own for 60 successive frames of the demo level.
 
 The blur is that of one bright pixel, against the thin-lens formula. Its diameter is that of the even disc with the same
 second moment.

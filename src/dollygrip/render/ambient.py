@@ -27,7 +27,7 @@ from dollygrip.render.packets import (
 )
 from dollygrip.render.stage import Stage
 
-CELL_PIXELS = 6
+CELL_PIXELS = 7
 POINT, FACING, TRACED, OPENNESS, CELL_COLUMNS = 0, 3, 6, 7, 8
 
 USUAL_OPENNESS = 0.75

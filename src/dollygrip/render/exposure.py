@@ -10,16 +10,17 @@ from numpy.typing import NDArray
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rays import LANES
 from dollygrip.geometry.threads import CORES, in_chunks
+from dollygrip.model.arrays import Floats
 from dollygrip.render.ambient import new_cells, smooth_cells, trace_cells
 from dollygrip.render.edges import smooth_edges
-from dollygrip.render.film import Film, fill_rows, list_gaps, new_film, new_samples
+from dollygrip.render.film import Film, Samples, fill_rows, list_gaps, new_film, new_samples
 from dollygrip.render.shading import Shot, shade_pixels
 from dollygrip.render.textures import Pixels
 
 AMBIENT_METRES = 1.5
 """How far from a corner its shade reaches."""
 
-PIECES_PER_CORE = 3
+PIECES_PER_CORE = 8
 """Some parts of a picture take much longer than others."""
 
 BRIGHTEST, TONE_STEPS = 4.0, 1 << 14
@@ -44,18 +45,24 @@ def expose(shot: Shot, width: int, height: int) -> Film:
     cells, samples = new_cells(width, height), new_samples(width, height)
     spread(trace_cells, len(cells), shot.stage, shot.eye, AMBIENT_METRES * shot.lighting.scale, cells)
     smooth_cells(shot.eye, cells)
-    grid, gaps, film = _first_pixels(width, height), np.empty((samples.size, 2), np.int32), new_film(width, height)
+    grid, film = _first_pixels(width, height), new_film(width, height)
     spread(shade_pixels, len(grid), shot, cells, grid, samples, multiple=LANES)
-    spread(shade_pixels, list_gaps(samples, width, height, gaps), shot, cells, gaps, samples, multiple=LANES)
-    spread(fill_rows, height, samples, shot.paints.atlas, film)
+    spread(_complete_rows, height, shot, cells, samples, film, multiple=8)
     return film
+
+
+def _complete_rows(first: int, stop: int, shot: Shot, cells: Floats, samples: Samples, film: Film) -> None:
+    width = film.depths.shape[1]
+    gaps = np.empty(((stop - first) * width, 2), np.int32)
+    shade_pixels(0, list_gaps(first, stop, samples, width, gaps), shot, cells, gaps, samples)
+    fill_rows(first, stop, samples, shot.paints.atlas, film)
 
 
 def develop(film: Film) -> Pixels:
     """The picture as sRGB bytes. The film's edges are smoothed in place."""
     smooth_edges(film)
     pixels = np.empty(film.colours.shape, np.uint8)
-    spread(_tone, pixels.size, film.colours.reshape(-1), TONES, pixels.reshape(-1))
+    in_chunks(_tone, pixels.size, film.colours.reshape(-1), TONES, pixels.reshape(-1), chunk=-(-pixels.size // CORES))
     return pixels
 
 

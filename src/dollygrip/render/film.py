@@ -28,6 +28,9 @@ SAMPLE = np.dtype(
     ]
 )
 
+SUNNY = 1
+"""The bit of a look that says whether the key light reaches it."""
+
 _HALF = np.float32(0.5)
 
 Samples = NDArray[np.void]
@@ -58,12 +61,12 @@ def sample_at(samples: Samples, x: int, y: int) -> Any:
 
 
 @kernel(nogil=True)
-def list_gaps(samples: Samples, width: int, height: int, gaps: Ints) -> int:
-    """Lists the x and y of the pixels that need a ray of their own, near ones together, and gives their count."""
+def list_gaps(first: int, stop: int, samples: Samples, width: int, gaps: Ints) -> int:
+    """Lists the x and y of those rows' pixels that need a ray of their own, near ones together. Gives their count."""
     count = 0
-    for band in range(0, height, 8):
+    for band in range(first, stop, 8):
         for x in range(width):
-            for y in range(band, min(band + 8, height)):
+            for y in range(band, min(band + 8, stop)):
                 gaps[count, 0], gaps[count, 1] = x, y
                 count += not _alike(*_flanking(samples, x, y))
     return count
@@ -83,6 +86,13 @@ def fill_rows(first: int, stop: int, samples: Samples, atlas: Atlas, film: Film)
                 colour = tinted(colour, sample(atlas, one.texture, u, v, footprint))
             set_row(colours, x, add(colour, _mean(one.glow, other.glow)))
             depths[x], parts[x], looks[x] = np.float32(2) / (one.nearness + other.nearness), one.part, one.look
+
+
+@kernel
+def known_sun(samples: Samples, x: int, y: int) -> int:
+    """1 or 0 for a pixel between two that are both in the key light or both out of it. Otherwise -1."""
+    one, other = _flanking(samples, x, y)
+    return one.look & SUNNY if (x | y) & 1 and (one.look ^ other.look) & SUNNY == 0 else -1
 
 
 @kernel

@@ -8,11 +8,12 @@ import numpy as np
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
 from dollygrip.geometry.rays import DIRECTION, FACE, FAR, GEOMETRY, LANES, NEAR, ORIGIN
+from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.vectors import ZERO, dot, lerp, moved, norm, scaled, unit
 from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.render.ambient import openness
 from dollygrip.render.figures import LIMB_COLOUR, MARK_COLOUR, MARK_OPACITY
-from dollygrip.render.film import Samples, sample_at
+from dollygrip.render.film import SUNNY, Samples, known_sun, sample_at
 from dollygrip.render.light import HORIZON, Lighting, haze, light_on, sheen, sky
 from dollygrip.render.packets import (
     INSTANCE,
@@ -55,14 +56,17 @@ def shade_pixels(first: int, stop: int, shot: Shot, cells: Floats, pixels: Ints,
     """Samples the rows `first` to `stop` of `pixels`, each an x and a y. Neighbours should be near each other."""
     rays, suns = on_stack(PACKET_WORDS, np.float32), on_stack(PACKET_WORDS, np.float32)
     overheads, veils = on_stack(PACKET_WORDS, np.float32), on_stack(PACKET_WORDS, np.float32)
-    surfaces = on_stack(_SURFACE_WORDS, np.float64)
+    surfaces, known = on_stack(_SURFACE_WORDS, np.float64), on_stack(LANES, np.int64)
     stage, paints, eye, lighting = shot
     for head in range(first, stop, LANES):
         for lane in range(LANES):
             index = min(head + lane, stop - 1)
             aim_lane(rays, lane, eye, pixels[index, 0] + 0.5, pixels[index, 1] + 0.5)
+            known[lane] = known_sun(samples, pixels[index, 0], pixels[index, 1])
         trace(rays, stage.opaque, True)
-        _trace_shadows(stage, lighting, rays, surfaces, suns, overheads)
+        _keep_surfaces(stage.solids, rays, surfaces)
+        _trace_sun(stage.opaque, lighting, surfaces, known, suns)
+        _trace_overhead(stage, lighting, rays, surfaces, suns, overheads)
         if stage.veils:
             _trace_veils(stage.veils, rays, veils)
         for lane in range(min(LANES, stop - head)):
@@ -84,28 +88,38 @@ def shade_pixels(first: int, stop: int, shot: Shot, cells: Floats, pixels: Ints,
                 glow = moved(glow, HORIZON, hazy)
             else:
                 light, glow = ZERO, sky(lighting, paints.atlas, view, norm(eye.right))
-            look = (paint.part * 64 + int(dot(surface.normal, _CREASES) + 32.3)) * 4 + 2 * sunny + under_figure
+            look = (paint.part * 64 + int(dot(surface.normal, _CREASES) + 32.3)) * 4 + 2 * under_figure + SUNNY * sunny
             if stage.veils and whole(veils, GEOMETRY, lane) != NOTHING:
                 veil, opacity, which = _veil(stage.marks, veils, lane, sunny)
-                light, glow, look = scaled(light, 1.0 - opacity), lerp(glow, veil, opacity), look + which * 1_000_003
+                light, glow, look = scaled(light, 1.0 - opacity), lerp(glow, veil, opacity), look + which * 4_000_012
             face = whole(rays, FACE, lane) if surface.depth < np.inf else NOTHING
             _record(sample_at(samples, x, y), paint, light, glow, (1.0 / surface.depth, face, look))
 
 
 @kernel
-def _trace_shadows(stage: Stage, lighting: Lighting, rays: Any, surfaces: Floats, suns: Any, overheads: Any) -> None:
-    """Keeps each lane's surface, and traces from it to the lights. The far end of a blocked ray becomes -inf."""
+def _keep_surfaces(solids: Solids, rays: Any, surfaces: Floats) -> None:
     for lane in range(LANES):
         met = whole(rays, GEOMETRY, lane) != NOTHING
-        surface = surface_of(stage.solids, rays, lane) if met else Surface(np.inf, ZERO, ZERO)
+        surface = surface_of(solids, rays, lane) if met else Surface(np.inf, ZERO, ZERO)
         surfaces[7 * lane] = surface.depth
         for axis in range(3):
             surfaces[7 * lane + 1 + axis], surfaces[7 * lane + 4 + axis] = surface.point[axis], surface.normal[axis]
-        set_lane(
-            suns, lane, surface.point, lighting.sun, 0.0, np.inf if dot(surface.normal, lighting.sun) > 0 else -1.0
-        )
+
+
+@kernel
+def _trace_sun(tree: int, lighting: Lighting, surfaces: Floats, known: Ints, suns: Any) -> None:
+    """The far end of a lane in the shade becomes negative. One that is `known` already is not traced."""
+    for lane in range(LANES):
+        surface = _kept(surfaces, lane)
+        shaded = known[lane] == 0 or dot(surface.normal, lighting.sun) <= 0.0
+        set_lane(suns, lane, surface.point, lighting.sun, 0.0, -1.0 if shaded else 0.0 if known[lane] > 0 else np.inf)
     if lighting.shadows:
-        trace(suns, stage.opaque, False)
+        trace(suns, tree, False)
+
+
+@kernel
+def _trace_overhead(stage: Stage, lighting: Lighting, rays: Any, surfaces: Floats, suns: Any, overheads: Any) -> None:
+    """The far end of a lane under a figure becomes -inf."""
     wanted = False
     for lane in range(LANES):
         surface = _kept(surfaces, lane)
