@@ -2,7 +2,7 @@
 
 Each command runs several times in a new process, with kernels compiled, and the median is shown. "First bake" deletes
 the kept roadmap before each run. "First run" has an empty cache, so it compiles every kernel that it needs: `plan` by
-default, and with --all-first-runs the others too.
+default, and with --all-first-runs the others too. Their clips are tiny, so that drawing adds little.
 """
 
 import os
@@ -44,7 +44,8 @@ def rows(folder):
     yield "`plan`: bake reused", median(*plan), 2
     if "--all-first-runs" in sys.argv:
         others = {
-            "`film --live`, to CSV": (*film, "--live"),
+            "`plan`, to MP4": (*plan, "-o", "move.mp4", "--size", "64x36"),
+            "`film --live`, to MP4": (*film, "--live", "-o", "take.mp4", "--size", "64x36"),
             "`film`, to CSV": film,
             "`demo --seconds 1`": ("demo", "--seconds", 1),
         }

@@ -1,5 +1,8 @@
+import functools
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
 import tomllib
@@ -182,3 +185,16 @@ def test_a_move_and_a_live_take_on_every_case(run, data, name):
     assert scene.world.clearance(scene.axes.to_world(table("camera.csv")[:, 1:4])).min() >= 0.199
     with av.open("preview.mp4") as clip:
         assert clip.streams.video[0].frames == 151
+
+
+def test_a_first_run_says_that_it_is_compiling_and_ctrl_c_stops_it_cleanly(tmp_path):
+    command = [sys.executable, "-m", "dollygrip", *f"{PLAN} -o a.csv -o a.webp".split()]
+    environment = os.environ | {"DOLLYGRIP_CACHE": str(tmp_path / "empty")}
+    restore = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, env=environment, stderr=subprocess.PIPE, text=True, cwd=tmp_path, preexec_fn=restore
+    ) as process:
+        assert process.stderr.readline().startswith("Compiling kernels")
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read().strip(), process.wait()) == ("", 130)
+    assert not list(tmp_path.glob("a.*"))

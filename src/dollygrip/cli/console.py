@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from dollygrip.cli import head_start
+
 PROGRESS_LINES = "DOLLYGRIP_PROGRESS"
 """With this variable set, progress is printed as lines for another program to read."""
 
@@ -55,6 +57,7 @@ def announce_compiling() -> None:
             if not self.said:
                 self.said = True
                 tell("Compiling kernels for this machine. They are kept, so the next run starts at once.")
+                head_start.start()
 
         def on_end(self, _: Any) -> None:
             pass

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from dollygrip.cli import head_start
 from dollygrip.cli.console import progress, say
 from dollygrip.cli.options import CameraOptions, Fps, point
 from dollygrip.cli.outputs import OutputOptions, Overview, check_overview
@@ -42,6 +43,9 @@ class FilmOptions:
 
     def __post_init__(self) -> None:
         check_overview(self.overview)
+        head_start.expect("report")
+        if self.live:
+            head_start.expect("planning")
         if self.style not in (None, *STYLES):
             raise BadInput(f'there is no style "{self.style}"; {suggestion(str(self.style), STYLES)}')
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from dollygrip.cli import head_start
 from dollygrip.cli.console import announce_compiling, note, progress, say
 from dollygrip.model.errors import BadInput
 
@@ -44,6 +45,7 @@ class OutputOptions:
                 from dollygrip.render.renderer import checked_size
 
                 check_clip_path(path)
+                head_start.expect("pictures")
                 if size:
                     checked_size(size)
             elif path.suffix.lower() in WRITERS:

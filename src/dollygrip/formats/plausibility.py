@@ -12,6 +12,7 @@ SMALLEST_LEVEL_M, LARGEST_LEVEL_M, TALLEST_USUAL_WALL_M = 1.0, 100_000.0, 80.0
 TALLEST_LIKELY_SUBJECT_M = 40.0
 MOST_TRIANGLES_SAMPLED = 20_000
 MOST_PLACES_SAMPLED = 200
+LONG_TAKE_S, CRAWL_HEIGHTS_PER_S = 600.0, 0.01
 
 
 def sampled_corners(scene: Scene) -> Floats:
@@ -60,9 +61,12 @@ def stature_doubt(name: str, motion: Motion) -> str | None:
 
 
 def footing_doubt(name: str, motion: Motion, scene: Scene) -> str | None:
-    """Whether a subject spends most of its time with no floor under it, or with its head through the ceiling."""
+    """Whether a subject creeps, or spends most of its time with no floor under it or its head in the ceiling."""
     feet = motion.positions[:: 1 + len(motion.times) // MOST_PLACES_SAMPLED]
     rise = np.array([0.0, 0.0, motion.height])
+    seconds, metres = np.ptp(motion.times), np.linalg.norm(np.diff(motion.positions, axis=0), axis=1).sum()
+    if seconds > LONG_TAKE_S and 0 < metres / seconds < CRAWL_HEIGHTS_PER_S * motion.height:
+        return f'"{name}" takes {seconds:,.0f} s to go {metres:.3g} m; if t is in milliseconds, head it "t (ms)"'
     if not len(scene.world.faces):
         return None
     if scene.world.blocked(feet + 0.3 * rise, feet + 0.9 * rise).mean() > 0.5:

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dollygrip.formats.cameras.raw import Raw, fov_deg, frame_numbers, poses_from_extrinsics
+from dollygrip.formats.cameras.raw import VIDEO_FPS, Raw, fov_deg, frame_numbers, poses_from_extrinsics
 from dollygrip.formats.cameras.take import Take, read_stamp
 from dollygrip.formats.source import read_bytes, read_text
 from dollygrip.formats.transforms import composed, quaternions_from_matrices
 from dollygrip.model.errors import BadInput
 from dollygrip.model.store import whole_file
 
-VIDEO_FPS = 30.0
 FILES = ("cameras.txt", "images.txt", "points3D.txt")
 MODELS = {
     "SIMPLE_PINHOLE": 3,

@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from dollygrip.formats.cameras.raw import Raw, fov_deg, frame_numbers, poses_from_matrices
+from dollygrip.formats.cameras.raw import VIDEO_FPS, Raw, fov_deg, frame_numbers, poses_from_matrices
 from dollygrip.formats.cameras.take import Take, read_stamp
 from dollygrip.model.errors import BadInput
-
-VIDEO_FPS = 30.0
 
 
 def write_camera_path(path: Path, take: Take) -> None:

@@ -11,6 +11,9 @@ from dollygrip.formats.cameras.take import OPENCV_FROM_OURS
 from dollygrip.formats.transforms import matrices_from_quaternions, nearest_rotations, quaternions_from_matrices
 from dollygrip.model.arrays import Floats, as_floats, as_rotations
 
+VIDEO_FPS = 30.0
+"""The rate that numbered pictures are taken to have."""
+
 
 @dataclass
 class Raw:

@@ -19,6 +19,7 @@ from dollygrip.model.track import Track
 VERSION = 1
 OPENCV_FROM_OURS = np.diag([1.0, -1.0, -1.0])
 """OpenCV's camera looks along +Z with +Y down. The turn is its own inverse."""
+FAR_M = 10_000.0
 LONE_FRAME_FPS = 24.0
 LATEST_START_S = 86_400.0
 """A take that starts later than this is on a wall clock. A timeline moves it to 0, like one that starts before 0."""

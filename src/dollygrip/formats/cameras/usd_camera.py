@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from dollygrip.formats.cameras.take import VERSION, Take
+from dollygrip.formats.cameras.take import FAR_M, VERSION, Take
 from dollygrip.model.axes import Axes
 from dollygrip.model.errors import BadInput
 from dollygrip.model.extras import import_extra
 from dollygrip.model.lens import sensor_height_mm
-
-FAR_M = 10_000.0
 
 
 def write_usd(path: Path, take: Take) -> None:

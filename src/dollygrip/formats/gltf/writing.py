@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dollygrip.formats.cameras.take import VERSION, Take
+from dollygrip.formats.cameras.take import FAR_M, VERSION, Take
 from dollygrip.formats.gltf.animation import clip_names
 from dollygrip.formats.gltf.builder import Builder
 from dollygrip.formats.gltf.document import Document, Json
@@ -17,7 +17,6 @@ from dollygrip.model.axes import Axes
 
 NAME = "dollygrip"
 Y_UP = Axes("y")
-FAR_M = 10_000.0
 VERTEX_DATA, INDEX_DATA = 34962, 34963
 GLASS_OPACITY = 0.3
 
