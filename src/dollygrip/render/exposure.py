@@ -62,13 +62,21 @@ def develop(film: Film) -> Pixels:
     """The picture as sRGB bytes. The film's edges are smoothed in place."""
     smooth_edges(film)
     pixels = np.empty(film.colours.shape, np.uint8)
-    in_chunks(_tone, pixels.size, film.colours.reshape(-1), TONES, pixels.reshape(-1), chunk=-(-pixels.size // CORES))
+    spread(_tone, pixels.size, film.colours.reshape(-1), TONES, pixels.reshape(-1))
     return pixels
 
 
 def spread(work: Callable[..., None], count: int, *arguments: object, multiple: int = 1) -> None:
     """Runs a kernel over `count` items, in pieces whose lengths are a `multiple` of something."""
-    in_chunks(work, count, *arguments, chunk=multiple * math.ceil(count / (multiple * PIECES_PER_CORE * CORES)))
+    piece = multiple * math.ceil(count / (multiple * PIECES_PER_CORE * CORES))
+    firsts = iter(range(0, count, piece))
+
+    # Each core takes its own next piece. A job for each piece would wake this thread too often for a frame's budget.
+    def take_pieces(*_: int) -> None:
+        for first in firsts:
+            work(first, min(first + piece, count), *arguments)
+
+    in_chunks(take_pieces, CORES, chunk=1)
 
 
 @functools.lru_cache(maxsize=8)

@@ -30,19 +30,19 @@ NEAR_FOCUS, FAR_FROM_FOCUS = 1.5, 5.0
 """Radii in pixels that part the layers, on each side of the focus."""
 
 
-def blur_radii(lens: Lens, depths: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The radius in pixels of the circle of confusion at each depth of a picture; negative in front of the focus."""
+def blur_radii(lens: Lens, depths: NDArray[np.float32], height: int) -> NDArray[np.float32]:
+    """The radius in pixels of the circle of confusion in a picture of that height; negative in front of the focus."""
     focal_length = lens.focal_length_mm / 1000
     aperture, beyond = focal_length / lens.f_stop, max(lens.focus_distance - focal_length, 1e-6)
-    at_infinity = aperture / beyond * len(depths) / (4 * lens.half_height)
+    at_infinity = aperture / beyond * height / (4 * lens.half_height)
     return np.float32(at_infinity) * (1 - np.float32(lens.focus_distance) / depths)
 
 
 def focused(lens: Lens, colours: NDArray[np.float32], depths: NDArray[np.float32]) -> NDArray[np.float32]:
     """The picture as that lens would show it."""
-    radii, widest = blur_radii(lens, depths), math.ceil(WIDEST * len(depths))
-    if max(radii.max(), -radii.min()) <= SHARP_PIXELS:
+    if abs(blur_radii(lens, np.array([depths.min(), depths.max()]), len(depths))).max() <= SHARP_PIXELS:
         return colours
+    radii, widest = blur_radii(lens, depths, len(depths)), math.ceil(WIDEST * len(depths))
     steps = np.rint(radii.clip(-widest, widest) * STEPS).astype(np.int32)
     blurred = np.empty_like(colours)
     spread(_blur, len(colours), colours, steps, abs(steps).max(axis=1), _chords(widest), blurred)

@@ -1,16 +1,17 @@
 """A take as a clip, or as a contact sheet."""
 
+import functools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from PIL import Image
 
 from dollygrip.geometry.scene import Scene
 from dollygrip.geometry.threads import Progress
-from dollygrip.model.arrays import Ints, positive
+from dollygrip.model.arrays import positive
 from dollygrip.model.motion import Motion
 from dollygrip.model.store import PathLike
 from dollygrip.model.track import Track, frame_times
@@ -20,6 +21,9 @@ from dollygrip.render.lettering import PAPER, lettered
 from dollygrip.render.renderer import SIZE, Renderer
 from dollygrip.render.textures import Pixels
 
+Draw: TypeAlias = Callable[[list[int]], Iterator[Pixels]]
+"""Gives the pictures of some rising frames of a track."""
+
 MOST_FPS = 30.0
 """A quicker track is previewed at a half or a third of its rate, unless a rate is asked for."""
 
@@ -28,7 +32,7 @@ MOST_SHEET_PICTURES = 120
 SHEET_WIDTH, SHEET_GAP = 1920, 6
 
 RUN_UP_S = np.linspace(-0.5, 0.0, 8)
-"""Figures are walked through these times before a still, so that it catches them in their stride."""
+"""Figures are walked through these times before a frame that follows a gap, so that it catches them in their stride."""
 
 
 def save_preview(
@@ -48,59 +52,69 @@ def save_preview(
     Without a `size`, the longer side is 640 pixels and the aspect is the track's. Other options go to `Renderer`.
     """
     check_clip_path(path)
-    longer = SIZE[0] / max(track.aspect, 1.0)
-    renderer = Renderer(scene, size or (max(round(longer * track.aspect), 1), max(round(longer), 1)), **options)
+    renderer = Renderer(scene, size or default_size(track.aspect), **options)
+    draw = functools.partial(draw_take, renderer, track, motions or {}, list(marks))
+    save_drawn(path, track, draw, renderer.size, fps, progress)
+
+
+def default_size(aspect: float) -> tuple[int, int]:
+    height = SIZE[0] / max(aspect, 1.0)
+    return max(round(height * aspect), 1), max(round(height), 1)
+
+
+def save_drawn(
+    path: PathLike,
+    track: Track,
+    draw: Draw,
+    size: tuple[int, int],
+    fps: float | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """Writes what `draw` makes, which is of that `size`, as a clip or as a contact sheet, by the file's name."""
+    check_clip_path(path)
     if Path(path).suffix.lower() == ".png" and not FRAME_NUMBER.search(Path(path).name):
-        save_picture(path, contact_sheet(renderer, track, motions, marks=marks))
-        return
-    frames, fps = shown_frames(track, fps)
-    pictures = draw_take(renderer, track, motions, frames, marks=list(marks))
-    save_clip(path, _reporting(pictures, len(frames), progress), fps, count=len(frames))
+        save_picture(path, contact_sheet(track, draw, size, progress))
+    else:
+        frames, fps = shown_frames(track, fps)
+        save_clip(path, _reporting(draw(frames), len(frames), progress), fps, count=len(frames))
 
 
-def shown_frames(track: Track, fps: float | None = None) -> tuple[Ints, float]:
+def shown_frames(track: Track, fps: float | None = None) -> tuple[list[int], float]:
     """The frames of a track that are nearest to even times, and their rate."""
     if fps is None:
         rate = (len(track) - 1) / np.ptp(track.times) if len(track) > 1 else MOST_FPS
         fps = rate / math.ceil(rate / MOST_FPS - 0.01) if rate > MOST_FPS else rate
     times = frame_times(track.times[0], track.times[-1], positive("fps", fps))
-    return np.rint(np.interp(times, track.times, np.arange(len(track)))).astype(int), float(fps)
+    return np.rint(np.interp(times, track.times, np.arange(len(track)))).astype(int).tolist(), float(fps)
 
 
 def draw_take(
-    renderer: Renderer,
-    track: Track,
-    motions: Mapping[str, Motion] | None = None,
-    frames: Iterable[int] | None = None,
-    **options: Any,
+    renderer: Renderer, track: Track, motions: Mapping[str, Motion], marks: list[Mark], frames: list[int]
 ) -> Iterator[Pixels]:
-    """The pictures of those `frames` of a take, or of all, one at a time. Other options go to `Renderer.draw`."""
-    moving = {name: motion.resampled(track.times) for name, motion in (motions or {}).items()}
-    for frame in range(len(track)) if frames is None else frames:
-        subjects = {name: motion.subject(frame) for name, motion in moving.items()}
-        yield renderer.draw(track.camera(frame), subjects, time_s=float(track.times[frame]), **options)
+    """The pictures of those rising `frames` of a take, one at a time."""
+    moving, last_s = {name: motion.resampled(track.times) for name, motion in motions.items()}, -math.inf
+    for frame in frames:
+        time_s = float(track.times[frame])
+        if time_s + RUN_UP_S[0] > last_s:
+            run_up = {name: motion.resampled(time_s + RUN_UP_S) for name, motion in motions.items()}
+            for step, before_s in enumerate(RUN_UP_S):
+                renderer.pose(time_s + before_s, {name: motion.subject(step) for name, motion in run_up.items()})
+        subjects, last_s = {name: motion.subject(frame) for name, motion in moving.items()}, time_s
+        yield renderer.draw(track.camera(frame), subjects, time_s=time_s, marks=marks)
 
 
-def contact_sheet(
-    renderer: Renderer, track: Track, motions: Mapping[str, Motion] | None = None, *, marks: Iterable[Mark] = ()
-) -> Image.Image:
+def contact_sheet(track: Track, draw: Draw, size: tuple[int, int], progress: Progress | None = None) -> Image.Image:
     """The middle of each shot, labelled with its times. A take of one shot is shown at several moments."""
-    stills, marks = _stills(track), list(marks)
+    stills = _stills(track)
     columns = math.ceil(math.sqrt(len(stills)))
-    shrink = min(SHEET_WIDTH / (columns * renderer.size[0]), 1.0)
-    width, height = (max(round(side * shrink), 1) for side in renderer.size)
+    shrink = min(SHEET_WIDTH / (columns * size[0]), 1.0)
+    width, height = (max(round(side * shrink), 1) for side in size)
     across, down = width + SHEET_GAP, height + SHEET_GAP
     sheet = Image.new("RGB", (SHEET_GAP + columns * across, SHEET_GAP + math.ceil(len(stills) / columns) * down), PAPER)
-    for index, (frame, label, caption) in enumerate(stills):
-        times = track.times[frame] + RUN_UP_S
-        moving = {name: motion.resampled(times) for name, motion in (motions or {}).items()}
-        for step, time_s in enumerate(times):
-            subjects = {name: motion.subject(step) for name, motion in moving.items()}
-            renderer.pose(time_s, subjects)
-        picture = Image.fromarray(renderer.draw(track.camera(frame), subjects, time_s=times[-1], marks=marks))
-        tile = lettered(
-            np.array(picture.resize((width, height), Image.Resampling.LANCZOS)), label=label, caption=caption
-        )
+    pictures = _reporting(draw([frame for frame, _, _ in stills]), len(stills), progress)
+    for index, (picture, (_, label, caption)) in enumerate(zip(pictures, stills, strict=True)):
+        small = Image.fromarray(picture).resize((width, height), Image.Resampling.LANCZOS)
+        tile = lettered(np.array(small), label=label, caption=caption)
         sheet.paste(Image.fromarray(tile), (SHEET_GAP + index % columns * across, SHEET_GAP + index // columns * down))
     return sheet
 
