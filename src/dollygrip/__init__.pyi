@@ -38,6 +38,9 @@ from .geometry.scene import Mesh as Mesh
 from .geometry.scene import Mover as Mover
 from .geometry.scene import Scene as Scene
 from .geometry.world import World as World
+from .jobs.match_move import MatchMove as MatchMove
+from .jobs.match_move import match_move as match_move
+from .jobs.tracking.marks import Marks as Marks
 from .model.axes import Axes as Axes
 from .model.camera import Camera as Camera
 from .model.errors import BadInput as BadInput
@@ -50,6 +53,7 @@ from .model.motion import Motion as Motion
 from .model.poses import Poses as Poses
 from .model.subject import Subject as Subject
 from .model.track import Track as Track
+from .moves.attention import looked_at as looked_at
 from .moves.graph import MoveGraph as MoveGraph
 from .moves.library import add_moves as add_moves
 from .moves.library import load_moves as load_moves
@@ -97,6 +101,9 @@ from .rigs.stages.zoom import Zoom as Zoom
 from .rigs.travel import Travel as Travel
 from .roadmap.roadmap import Roadmap as Roadmap
 from .roadmap.visibility import Visibility as Visibility
+from .stories.catalogue import STORIES as STORIES
+from .stories.catalogue import story as story
 from .stories.demo import demo_level as demo_level
 from .stories.demo import demo_run as demo_run
+from .stories.story import Story as Story
 from .warm import warm_up as warm_up
