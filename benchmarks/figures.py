@@ -1,0 +1,49 @@
+"""Runs the benchmarks, or those named, and rewrites their sections of docs/figures.md. Run nothing else meanwhile."""
+
+import ast
+import platform
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from dollygrip.geometry.threads import CORES
+from dollygrip.model.store import whole_file
+
+FOLDER = Path(__file__).parent
+PAGE = FOLDER.parent / "docs" / "figures.md"
+
+SECTIONS = {
+    "transitions": "Transitions beside OMPL",
+    "bake": "Baking",
+    "sight_lines": "Sight lines beside Open3D",
+}
+
+
+def section(name):
+    script = FOLDER / f"{name}.py"
+    method = ast.get_docstring(ast.parse(script.read_text(encoding="utf-8")))
+    tables = subprocess.run([sys.executable, script], stdout=subprocess.PIPE, text=True, check=True).stdout
+    return f"## {SECTIONS[name]}\n\n`python benchmarks/{name}.py`\n\n{method}\n\n{tables.strip()}\n\n"
+
+
+def opening():
+    return f"""# Figures
+
+Measured on {CORES} cores ({platform.machine()}, {platform.system()}, Python {platform.python_version()}).
+`python benchmarks/figures.py` measures them again and rewrites this page. It needs `pip install ".[test,bench]"`, and
+`DOLLYGRIP_DATA` set to a folder of cases: eight public levels, each with two generated 45 s walks and 40 transitions.
+They are not in this repository; `benchmarks/cases.py` reads their layout.
+
+"""
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or SECTIONS:
+        fresh = section(name)
+        print(fresh, flush=True)
+        old = re.split(r"^(?=## )", PAGE.read_text(encoding="utf-8") if PAGE.exists() else "", flags=re.MULTILINE)
+        texts = {text.partition("\n")[0][3:]: text.rstrip() + "\n\n" for text in (*old[1:], fresh)}
+        with whole_file(PAGE) as draft:
+            page = opening() + "".join(texts.get(title, "") for title in SECTIONS.values())
+            draft.write_text(page.rstrip() + "\n", encoding="utf-8")
