@@ -33,12 +33,15 @@ def read(folder, content, name="walk.csv", **options):
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "  "),
         CLEAN.partition("\n")[2],
+        CLEAN.partition("\n")[2].replace(",", ";").replace(".", ","),
+        "# " + CLEAN.replace(",", " "),
+        CLEAN + CLEAN,
         f"Walk, take 2\n\n{CLEAN}\n,,,\n",
         '"Z","note","Time (ms)","Position X [cm]",y\n-3,"a, b",0,150,2\n\u22124,,250,"125,050.0",2\n',
         "```\nt,x,y,z\nms,m,m,m\n0,1.5,2,(3)\n250,1250.5,2,4-\n```\n",
         "t;x;y;z\n0,25;1.250,5;2;-4\n0;1,5;2;-3\n0;1,5;2;-3\n",
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_a_table_as_people_save_it_gives_the_same_walk(tmp_path, content):
     motion = read(tmp_path, content)

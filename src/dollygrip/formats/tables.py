@@ -5,6 +5,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -70,10 +71,9 @@ def read_table(text: str, required: Sequence[str], optional: Sequence[str] = ())
         rows = dict(_rows(lines, start, separator, names, places))
         if not rows:
             raise BadInput("has a header and no rows") from None
-        filled = [
-            index for index, name in enumerate(wanted) if name in required or any(row[index] for row in rows.values())
-        ]
-        wanted, rows = [wanted[index] for index in filled], {n: [row[i] for i in filled] for n, row in rows.items()}
+        filled = [name in required or any(cells) for name, *cells in zip(wanted, *rows.values(), strict=True)]
+        wanted = list(compress(wanted, filled))
+        rows = {number: list(compress(row, filled)) for number, row in rows.items()}
         values, numbers = _numbers(rows, wanted), np.array(list(rows))
     return Table(dict(zip(wanted, values.T, strict=True)), units, numbers)
 
@@ -114,13 +114,13 @@ def _header(lines: list[str], required: Sequence[str]) -> tuple[int, str, list[t
     nearest: list[str] = []
     for index, line in enumerate(lines[:MOST_LINES_ABOVE_HEADER]):
         for separator in SEPARATORS:
-            cells = _cells(line, separator)
+            cells = _cells(line.removeprefix("# "), separator)
             header = [_column(cell) for cell in cells]
             found = [name for name in required if name in dict(header)]
             if len(found) == len(required):
                 return index + 1, separator, header
             nearest = max(nearest, found, key=len)
-            if len(nearest) < 2 and len(cells) == len(required) and _mostly_numbers(cells):
+            if not _REMARK.match(line) and len(nearest) < 2 and len(cells) == len(required) and _mostly_numbers(cells):
                 return index, separator, [(name, "") for name in required]
     missing = ", ".join(name for name in required if name not in nearest)
     cause = f"its header has no column {missing}" if len(nearest) > 1 else "has no header"
@@ -148,9 +148,10 @@ def _rows(
     lines: list[str], start: int, separator: str, names: list[str], places: list[int]
 ) -> Iterator[tuple[int, list[str]]]:
     """The wanted cells of each line that holds data."""
+    heading = lines[start - 1] if start else None  # It comes again where files were joined.
     for number, line in enumerate(lines[start:], start + 1):
         cells = _cells(line.strip("\x1a"), separator)
-        if not any(cells) or _REMARK.match(line) or line == lines[start - 1] != lines[start]:
+        if not any(cells) or _REMARK.match(line) or line == heading:
             continue
         if any(cells[len(names) :]):
             raise BadInput(f"line {number} has {len(cells)} cells under a header of {len(names)}")

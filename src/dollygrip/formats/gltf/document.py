@@ -22,6 +22,8 @@ COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 512
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 MOST_DECODED_BYTES = 2 << 30
+MOST_IMPLIED_ZEROS = 10_000_000
+"""Rows of an accessor that has no data, and so costs a file nothing."""
 
 
 class Document:
@@ -71,7 +73,8 @@ class Document:
     def _accessor(self, index: int) -> NDArray[Any]:
         """(count, width), not to be written to. Normalised integers become floats."""
         accessor = self.item("accessors", index)
-        check_count(f"elements in accessors[{index}]", accessor["count"], 3 * MOST_TRIANGLES)
+        most = 3 * MOST_TRIANGLES if "bufferView" in accessor else MOST_IMPLIED_ZEROS
+        check_count(f"elements in accessors[{index}]", accessor["count"], most)
         kind, shape = np.dtype(COMPONENTS[accessor["componentType"]]), (accessor["count"], WIDTHS[accessor["type"]])
         values = self._array(index, accessor, kind, shape) if "bufferView" in accessor else np.zeros(shape, kind)
         if sparse := accessor.get("sparse"):
