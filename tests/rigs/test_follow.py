@@ -125,6 +125,22 @@ def test_a_subject_moved_at_50_hz_does_not_shake_a_camera_at_144():
     assert driving.turn_rates(track)[-144:].max() < 1.0
 
 
+def test_the_sway_of_a_gait_does_not_nod_the_camera():
+    def hero(t):
+        return dg.Subject((3 * t - 10, 0.03 * np.sin(6 * t), 0.04 * abs(np.sin(6 * t))), (1, 0, 0))
+
+    # A camera that held it dead centre would turn at up to 4.3 degrees a second.
+    assert driving.turn_rates(run(dg.Follow(driving.open_ground(), "hero"), hero, 6))[-120:].max() < 3.0
+
+
+@pytest.mark.parametrize("distance", [1.5, 2.0, 12.0])
+def test_it_stays_behind_a_walker_at_any_distance(distance):
+    hero = walking([(-5, 0, 0), (15, 0, 0)], 2.0)
+    x, y, z = offsets(hero, run(dg.Follow(driving.open_ground(), "hero", distance=distance), hero, 6, fps=30)).T
+    assert np.degrees(np.arctan2(abs(y), -x)).max() < 15
+    assert np.hypot(x, z)[-1] == pytest.approx(distance, rel=0.15)
+
+
 @pytest.mark.parametrize(("scale", "origin"), [(0.05, 0.0), (11.0, 0.0), (1.0, 5e5)])
 def test_a_robot_a_dragon_and_a_far_level_are_filmed_alike(scale, origin):
     shift = np.array([origin, origin, 0])

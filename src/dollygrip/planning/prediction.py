@@ -34,7 +34,7 @@ from dollygrip.geometry.vectors import (
 )
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.motion import STILL_HEIGHTS_PER_S
-from dollygrip.planning.watch import ACCELERATION, POSITION, VELOCITY, Watch
+from dollygrip.planning.watch import ACCELERATION, POSITION, STEADY, VELOCITY, Watch, steady_acceleration
 
 # The futures: it carries on, stops, veers either way now, turns either way in a moment, or goes back as it came.
 _TURNS = tuple(map(math.radians, (0.0, 0.0, 55.0, -55.0, 85.0, -85.0, 180.0)))
@@ -84,7 +84,7 @@ def new_futures(steps: int, count: int = FUTURES) -> Futures:
 @kernel
 def predict(worlds: Solids, watch: Watch, height: float, step_s: float, futures: Futures) -> None:
     """Fills in the futures, with `step_s` between moments. `worlds` has a table of solids for each moment."""
-    notes, velocity, acceleration = watch.notes[0], row(watch.motion, VELOCITY), row(watch.motion, ACCELERATION)
+    notes, velocity, acceleration = watch.notes[0], row(watch.motion, STEADY), steady_acceleration(watch, height)
     speed = norm(flat(velocity))
     moving = speed > STILL_HEIGHTS_PER_S * height
     course = math.atan2(velocity[1], velocity[0]) if moving else notes.heading
@@ -127,7 +127,7 @@ def _walk(worlds: Solids, watch: Watch, future: int, wish: Vec, sizes: tuple[flo
     ride, climb = ride if grounded else HIPS * height, 0.0 if grounded else velocity[2]
     berth = nearest(worlds[0], hips, _BERTH * height)[0]
     agility = clamp(watch.notes[0].agility, _AGILITY[0] * height, _AGILITY[1] * height)
-    velocity, wall, balked = flat(velocity), ZERO, 0.0
+    velocity, wall, balked = flat(row(watch.motion, STEADY)), ZERO, 0.0
     set_row(chests, 0, moved(hips, UP, (CHEST - HIPS) * height))
     for moment in range(1, len(chests)):
         if future == _GOES_BACK:

@@ -7,12 +7,17 @@ import numpy as np
 
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rotations import wrapped
-from dollygrip.geometry.vectors import ZERO, distance, flat, moved, norm, row, scaled, set_row, sub
+from dollygrip.geometry.vectors import ZERO, add, distance, dot, flat, lerp, moved, norm, row, scaled, set_row, sub
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.motion import STILL_HEIGHTS_PER_S
 
-POSITION, VELOCITY, ACCELERATION, REPORTED = range(4)
-"""Rows of `Watch.motion`. The first three are smoothed; the last is where the subject was last said to be."""
+POSITION, VELOCITY, ACCELERATION, REPORTED, STEADY, _AVERAGE = range(6)
+"""Rows of `Watch.motion`. The first three are smoothed. REPORTED is where the subject was last said to be.
+STEADY is its velocity without the sway of its gait or the rise of a hop."""
+
+_AVERAGE_S = 0.8
+_SWAY, _SWAY_ACCELERATION = 0.3, 1.4
+"""Heights a second, and a second². Smaller changes are taken for the sway of a gait, unless they last."""
 
 CRUMBS = 48
 CRUMB_HEIGHTS = 0.15
@@ -53,7 +58,7 @@ class Watch(NamedTuple):
 
 def new_watch(feet: Floats, heading: float) -> Watch:
     """The watch on a subject that has only just been seen."""
-    motion = np.zeros((4, 3))
+    motion = np.zeros((6, 3))
     motion[POSITION] = motion[REPORTED] = feet
     notes = np.zeros(1, _NOTES)
     notes["heading"] = heading
@@ -71,6 +76,10 @@ def observe(watch: Watch, dt: float, feet: Vec, forward: Vec, height: float) -> 
             set_row(motion, VELOCITY, scaled(sub(feet, row(motion, REPORTED)), 1.0 / dt))
         _smooth(motion, dt, feet, 0.0 if repeated and notes.stale_s < STALE_S else 1.0)
     notes.sightings += 1
+    fresh = 1.0 if notes.sightings <= 2 else -math.expm1(-dt / _AVERAGE_S)
+    average = lerp(row(motion, _AVERAGE), row(motion, VELOCITY), fresh)
+    set_row(motion, _AVERAGE, average)
+    set_row(motion, STEADY, add(average, _beyond(flat(sub(row(motion, VELOCITY), average)), _SWAY * height)))
     if not repeated:
         notes.stale_s = 0.0
     set_row(motion, REPORTED, feet)
@@ -91,6 +100,19 @@ def observe(watch: Watch, dt: float, feet: Vec, forward: Vec, height: float) -> 
         for crumb in range(CRUMBS - 1, 0, -1):
             set_row(watch.trail, crumb, row(watch.trail, crumb - 1))
         set_row(watch.trail, 0, feet)
+
+
+@kernel
+def steady_acceleration(watch: Watch, height: float) -> Vec:
+    """How the subject is changing course, without the sway of its gait."""
+    return _beyond(flat(row(watch.motion, ACCELERATION)), _SWAY_ACCELERATION * height)
+
+
+@kernel
+def _beyond(change: Vec, small: float) -> Vec:
+    """All of a change that is well over `small`, and next to none of one that is well under."""
+    weight = dot(change, change) ** 2
+    return scaled(change, weight / (weight + small**4))
 
 
 @kernel

@@ -41,6 +41,6 @@ class GraphFollow(Follow):
         return np.linspace(0.0, self._steps * PREDICTION_STEP_S, self._steps + 1)
 
     def _operate(self, stage: Stage, watch: Watch, frame: Frame) -> Outcome:
-        if self._graph is None or self._graph[0] != stage.wishes:
+        if self._graph is None or not np.allclose(self._graph[0], stage.wishes, rtol=0.02, atol=0.0):
             self._graph = stage.wishes, new_graph(stage.wishes)
         return graph_frame(stage, self._operator, watch, frame, self._graph[1], self._budget)

@@ -10,7 +10,7 @@ import numpy as np
 
 from dollygrip.framing.body import body_gap, line_gap
 from dollygrip.framing.limits import JOLT_TURN_RATE_DEG
-from dollygrip.framing.preferences import SPOILED_COST, Wishes, preference_cost, spoiling_cost
+from dollygrip.framing.preferences import DISTANCE, SPOILED_COST, Wishes, preference_cost, spoiling_cost
 from dollygrip.geometry.clearance import nearest
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
@@ -101,6 +101,8 @@ def place_cost(stage: Stage, knot: int, eye: Vec) -> float:
         return _STRAY_COST * stray**2 + _URGENCY[knot] * spoiling_cost(stage.wishes, offset)
     futures, risk = stage.futures, 0.0
     surprise = (_SURPRISE[0] + stage.tightness * (_SURPRISE[1] - _SURPRISE[0])) ** (knot - 1)
+    # One who asks for a close view in the open has chosen to be in the way.
+    surprise *= max(min(stage.wishes.distance / (DISTANCE * stage.wishes.scale), 1.0) ** 4, stage.tightness)
     for future in range(FUTURES):
         odds = futures.odds[future] * (1.0 if future == CARRIES_ON else surprise)
         risk += odds * spoiling_cost(stage.wishes, sub(eye, row(futures.chests[future], knot)))

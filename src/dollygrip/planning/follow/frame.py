@@ -32,7 +32,7 @@ from dollygrip.planning.follow.horizon import (
 from dollygrip.planning.follow.pan import ANGLES, face, pan
 from dollygrip.planning.follow.viewpoints import may_cut, viewpoint
 from dollygrip.planning.prediction import CARRIES_ON, predict
-from dollygrip.planning.watch import VELOCITY, Watch, observe
+from dollygrip.planning.watch import STEADY, VELOCITY, Watch, observe
 
 AFRESH, RESCUE = 0.0, -1.0
 """Cut costs that start a shot wherever the view is best: in any case, or only if there is a view."""
@@ -115,7 +115,7 @@ def aimed(stage: Stage, operator: Operator, watch: Watch, dt: float, cut: bool) 
     """Turns the camera, which is at the start of its plan, towards the subject."""
     plan, head = operator.chase.plan, operator.head
     eye, chest = at_knot(plan, 0), row(stage.futures.chests[CARRIES_ON], 0)
-    towards, velocity, pace = sub(chest, eye), velocity_at(plan, 0), row(watch.motion, VELOCITY)
+    towards, velocity, pace = sub(chest, eye), velocity_at(plan, 0), row(watch.motion, STEADY)
     if cut:
         face(head, towards)
     else:

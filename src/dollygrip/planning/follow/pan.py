@@ -5,7 +5,7 @@ import math
 from dollygrip.framing.limits import JOLT_TURN_ACCELERATION_DEG, JOLT_TURN_RATE_DEG
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rotations import angles_of, wrapped
-from dollygrip.geometry.vectors import ZERO, clamp, limited, moved, row, scaled, set_row, sub
+from dollygrip.geometry.vectors import ZERO, clamp, limited, moved, norm, row, scaled, set_row, sub
 from dollygrip.model.arrays import Floats, Vec
 
 ANGLES, RATES, WANTED_RATES = range(3)
@@ -13,8 +13,8 @@ ANGLES, RATES, WANTED_RATES = range(3)
 
 _FASTEST = 0.96 * math.radians(JOLT_TURN_RATE_DEG)
 _HARDEST = 0.8 * math.radians(JOLT_TURN_ACCELERATION_DEG)
-_CATCH_UP_S = 0.3
-"""How long it takes to bring the subject most of the way back to the middle."""
+_CATCH_UP_S, _WELL_OFF = (0.7, 0.3), math.radians(10.0)
+"""How long it takes to bring the subject most of the way back to the middle: from close by, and from well off."""
 _RATE_S, _LEAD_S = 0.06, 0.08
 """The turn rate is smoothed twice over the first time, and looks ahead by the second to make up for it."""
 _STEEPEST = math.radians(88.0)
@@ -37,7 +37,8 @@ def pan(state: Floats, dt: float, towards: Vec, drift: Vec) -> None:
         # A subject that passes below stays in the picture if the camera tilts further while it is still panning.
         tilt = math.atan2(math.sin(pitch), math.cos(pitch) * max(math.cos(behind), _LEAST_AHEAD))
         miss = behind, clamp(tilt, -_STEEPEST, _STEEPEST) - angles[1], 0.0
-        wish = limited(moved(sweep, miss, 1.0 / _CATCH_UP_S), _FASTEST)
+        catch_up_s = _CATCH_UP_S[0] + (_CATCH_UP_S[1] - _CATCH_UP_S[0]) * min(norm(miss) / _WELL_OFF, 1.0)
+        wish = limited(moved(sweep, miss, 1.0 / catch_up_s), _FASTEST)
         wanted = moved(wanted, sub(wish, wanted), step_s / _RATE_S)
         rates = moved(rates, limited(scaled(sub(wanted, rates), 1.0 / _RATE_S), _HARDEST), step_s)
         angles = moved(angles, rates, step_s)
