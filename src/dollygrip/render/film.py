@@ -1,6 +1,6 @@
 """What has been traced of a picture, and the pixels that follow from it.
 
-Every other pixel of every other row is traced first. A pixel between two that show the same triangle in the same
+Every other pixel of every other row is traced first. A pixel between two that show the same face in the same
 light needs no ray of its own: it takes their mean, and only its texture is looked up anew.
 """
 
@@ -23,7 +23,7 @@ SAMPLE = np.dtype(
         ("nearness", "f4"),  # One over the depth, which runs evenly across a plane.
         ("texture", "i4"),
         ("part", "i4"),  # -1 for the sky; a mesh; after the meshes, a solid that has none; after the solids, a limb.
-        ("face", "i4"),
+        ("face", "i4"),  # Or, where the seams between faces do not show, the plane.
         ("look", "i4"),  # Differs across any edge that shows: of a part, a crease, a shadow or a veil.
     ]
 )

@@ -33,6 +33,7 @@ PAINT = np.dtype(
         ("has_uvs", "?"),
         ("has_colours", "?"),
         ("by_slope", "?"),
+        ("seamless", "?"),  # Nothing shows where two of its triangles meet in a plane.
     ],
     align=True,
 )
@@ -75,6 +76,7 @@ def as_paints(scene: Scene) -> Paints:
     if _colourless(groups[0]):
         level = table[: len(groups[0])]
         level["by_slope"], level["texture"], level["has_uvs"], level["has_colours"] = True, SQUARES, False, False
+    table["seamless"] = ~(table["has_colours"] | (table["has_uvs"] & (table["texture"] >= 0)))
     return Paints(
         table,
         np.cumsum([0, *(sum(len(mesh.faces) for mesh in group) for group in groups)]),

@@ -17,6 +17,7 @@ from dollygrip.render.film import SUNNY, Samples, known_sun, sample_at
 from dollygrip.render.light import HORIZON, Lighting, haze, light_on, sheen, sky
 from dollygrip.render.packets import (
     INSTANCE,
+    LIFT,
     NOTHING,
     PACKET_WORDS,
     Eye,
@@ -40,6 +41,9 @@ OVERHEAD, OVERHEAD_SHADE = (0.2, 0.14, 0.97), 0.8
 
 _CREASES = (4.1, 6.3, 9.7)
 """Normals whose products with this fall in different whole numbers meet at an edge that may show."""
+
+PLANES_APART, _TILTS = 0.004, (411.0, 647.0, 1003.0)
+"""Planes are told apart from this many metres, and from about a tenth of a degree."""
 
 _SURFACE_WORDS = 7 * LANES
 
@@ -93,6 +97,8 @@ def shade_pixels(first: int, stop: int, shot: Shot, cells: Floats, pixels: Ints,
                 veil, opacity, which = _veil(stage.marks, veils, lane, sunny)
                 light, glow, look = scaled(light, 1.0 - opacity), lerp(glow, veil, opacity), look + which * 4_000_012
             face = whole(rays, FACE, lane) if surface.depth < np.inf else NOTHING
+            if 0 <= paint.part < len(paints.meshes) and paints.meshes[paint.part].seamless:
+                face = _plane_of(surface, lighting.scale)
             _record(sample_at(samples, x, y), paint, light, glow, (1.0 / surface.depth, face, look))
 
 
@@ -143,6 +149,13 @@ def _kept(surfaces: Floats, lane: int) -> Surface:
     at = 7 * (lane % LANES)
     point = surfaces[at + 1], surfaces[at + 2], surfaces[at + 3]
     return Surface(surfaces[at], point, (surfaces[at + 4], surfaces[at + 5], surfaces[at + 6]))
+
+
+@kernel
+def _plane_of(surface: Surface, scale: float) -> int:
+    """A number that the triangles of one plane share. The offsets keep the commonest planes off a rounding edge."""
+    offset = dot(surface.point, surface.normal) - LIFT * surface.depth
+    return math.floor(offset / (PLANES_APART * scale) + 0.37) * 4099 + int(dot(surface.normal, _TILTS) + 2000.37)
 
 
 @kernel
