@@ -3,22 +3,27 @@
 import math
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import dollygrip as dg
 from dollygrip.framing.sizes import plain
 from dollygrip.model.errors import BadInput, suggestion
 from dollygrip.stories.controls import Control
+from dollygrip.stories.sets import Set
 
 if TYPE_CHECKING:
     from dollygrip.render.textures import Pixels
+    from dollygrip.stories.character import Character
 
 LONGEST_STEP_S = 0.05
 """A longer frame is played in pieces, so that nobody runs through a wall or past a turning."""
 
 LONGEST_HITCH_S = 2.0
 """The story moves on by at most this in one step."""
+
+CAPTION_S = 3.0
 
 
 class Story(ABC):
@@ -30,11 +35,13 @@ class Story(ABC):
     title: ClassVar[str]
     controls: ClassVar[tuple[Control, ...]]
     camera_radius: ClassVar[float]
+    characters: "Sequence[Character]"
 
     def __init__(
         self,
         seed: int = 0,
         *,
+        settings: Mapping[str, Any] | None = None,
         lens: "dg.Lens | None" = None,
         zoom: bool | None = None,
         bake: "Callable[[dg.Scene, float], dg.Roadmap] | None" = None,
@@ -44,24 +51,43 @@ class Story(ABC):
         self.chance, self.time_s = random.Random(seed), 0.0
         self.settings: dict[str, Any] = {control.name: control.default for control in self.controls}
         """The value of each control. Change them with `set`."""
-        self.caption = ""
-        """The running commentary."""
-        self.scene = self._build()
+        for name, value in (settings or {}).items():
+            self.set(name, value)
+        self._said, self._lens = ("", 0.0), lens or dg.Lens()
+        self._zooms = lens is None if zoom is None else zoom
+        self.scene, blocks = self._build()
         radius = self.camera_radius
-        self.roadmap = bake(self.scene, radius) if bake else dg.Roadmap.bake(self.scene.world, radius)
+        self.roadmap = bake(blocks, radius) if bake else dg.Roadmap.bake(blocks.world, camera_radius=radius)
         self.director = dg.Director(self.roadmap, lens=lens, zoom=zoom)
         self._begin()
         self.subjects = self._cast()
         self.layout = self._film(0.0)
         """The camera of this frame, with its insets."""
 
+    @property
+    def caption(self) -> str:
+        """The running commentary. It is empty when there is no news."""
+        text, since_s = self._said
+        return text if self.time_s - since_s < CAPTION_S else ""
+
+    @property
+    def shot_label(self) -> str:
+        """What the main view is."""
+        assert self.director.take is not None
+        return f"{self.director.goal}: {self.director.take.setup.name}"
+
+    @classmethod
+    def control(cls, name: str) -> Control:
+        """The control of that name, in any letter case, and with spaces, hyphens or underscores between its words."""
+        for control in cls.controls:
+            if plain(name) == plain(control.name):
+                return control
+        raise BadInput(f'{cls.title} has no control "{name}"; {suggestion(name, (each.name for each in cls.controls))}')
+
     def set(self, name: str, value: Any) -> None:
         """Changes a control, from the next step on."""
-        for control in self.controls:
-            if plain(name) == plain(control.name):
-                self.settings[control.name] = control.checked(value)
-                return
-        raise BadInput(f'{self.title} has no control "{name}"; {suggestion(name, self.settings)}')
+        control = self.control(name)
+        self.settings[control.name] = control.checked(value)
 
     def step(self, dt: float) -> "dg.Layout":
         """Plays on for `dt` seconds, and gives the new `layout`."""
@@ -83,7 +109,8 @@ class Story(ABC):
 
     def draw(self, renderer: "dg.Renderer") -> "Pixels":
         """This frame's picture, with its insets and caption."""
-        figures, marks = self.figures(), self.marks()
+        # An animal's own nose is left out of its point of view.
+        figures, marks = self.figures() | {name: dg.Figure() for name in self.director.rides}, self.marks()
         return renderer.draw(self.layout, self.subjects, figures=figures, marks=marks, caption=self.caption)
 
     @property
@@ -99,8 +126,14 @@ class Story(ABC):
         """What is drawn on the ground."""
         return []
 
+    def _say(self, text: str) -> None:
+        self._said = text, self.time_s
+
+    def _lens_for(self, fov_y_deg: float) -> "dg.Lens":
+        return replace(self._lens, fov_y_deg=fov_y_deg) if self._zooms else self._lens
+
     @abstractmethod
-    def _build(self) -> "dg.Scene": ...
+    def _build(self) -> Set: ...
 
     @abstractmethod
     def _begin(self) -> None:

@@ -8,9 +8,11 @@ from typer import Argument, Option
 from dollygrip.cli.filming import FilmOptions, film_and_write
 from dollygrip.cli.options import CameraOptions, Seed, roadmap_of
 from dollygrip.cli.outputs import OutputOptions
+from dollygrip.cli.stories import play_and_write
 from dollygrip.model.errors import BadInput, suggestion
+from dollygrip.stories.catalogue import STORIES
 
-DEMOS = ("runner",)
+DEMOS = ("runner", *STORIES)
 CLIP = Path("demo.webp")
 
 
@@ -21,12 +23,20 @@ def demo(
     name: Annotated[str, Argument(metavar="[NAME]", help=f"One of: {', '.join(DEMOS)}.")] = DEMOS[0],
     seconds: Annotated[float, Option(metavar="N", help="How long it lasts.")] = 20.0,
     seed: Seed = 0,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="[T:]NAME=VALUE", help="Set a story's control, from T seconds on.")
+    ] = None,
 ) -> None:
-    """Film a runner in a small built-in town. Without -o, it writes demo.webp."""
+    """Film a runner in a small built-in town, or play a story. Without -o, it writes demo.webp."""
     if name not in DEMOS:
         raise BadInput(f'there is no demo "{name}"; {suggestion(name, DEMOS)}')
     outputs.output = outputs.output or [CLIP]
     outputs.check(filming.files, [filming.overview], camera.pixels)
+    if name in STORIES:
+        play_and_write(name, seed, seconds, settings or (), filming, camera, outputs)
+        return
+    if settings:
+        raise BadInput(f"--set is for the stories: {' and '.join(STORIES)}")
     from dollygrip.stories.demo import demo_level, demo_run
 
     scene, motions = demo_level(), {"runner": demo_run(seconds, seed)}

@@ -1,0 +1,1 @@
+"""Cops and Robbers, after Bares, Grégoire and Lester."""

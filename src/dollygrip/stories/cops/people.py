@@ -1,0 +1,106 @@
+"""The officer and the robbers. Each pursues one goal at a time, and the plot says which comes next."""
+
+import math
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from dollygrip.stories.animation import Animation
+from dollygrip.stories.character import Character, State
+from dollygrip.stories.cops import bodies
+from dollygrip.stories.cops.town import DOORS, Town
+from dollygrip.stories.ground import Point
+from dollygrip.stories.motor import Motor
+
+OFFICER, ROBBERS = "Murphy", ("Sam", "Jake")
+PEOPLE = (OFFICER, *ROBBERS)
+
+STROLLING, LADEN = 0.5, 0.8
+"""Shares of full speed: while searching, and under the weight of the bag."""
+
+ARMS_REACH, CATCH_REACH, AT_DOOR = 0.95, 1.35, 2.0
+"""Metres."""
+
+HEAD_START_S, REMEMBERS_S = 1.0, 4.0
+"""How long a pursuit lasts at least, and how long it goes on after a carrier who is out of sight."""
+
+SECONDS = {"stoop": 0.7, "gloat": 1.4, "arrest": 1.6, "deliver": 2.6, "held": 8.0, "dazed": 3.6, "gape": 2.8}
+"""The goals that are reached by letting time pass."""
+
+
+@dataclass(eq=False)
+class Bag:
+    place: Point
+    """Where it lies, when nobody has it."""
+    holder: "Person | None" = None
+    claimed: bool = False
+    """While it is changing hands, nobody else may take it."""
+
+
+class Planner(Protocol):
+    bag: Bag
+
+    def successor(self, person: "Person", outcome: str) -> str:
+        """The goal that follows the person's present one, which has ended so."""
+
+
+class Person(Character):
+    def __init__(
+        self, name: str, place: Point, town: Town, plot: Planner, chance: random.Random, settings: Mapping[str, Any]
+    ) -> None:
+        self._town, self._plot, self._chance, self._settings = town, plot, chance, settings
+        self.base = "bank" if name == OFFICER else "hideout"
+        self.facing: Point | None = None
+        """What it turns to while it stands."""
+        self._stroll, self._seen_s = place, 0.0
+        motor = Motor(town.ground, place, chance.uniform(-math.pi, math.pi), 0.35, 0.6, acceleration=6.0)
+        acts = {"search": self._search, "fetch": self._fetch, "carry": self._carry, "pursue": self._pursue}
+        states = {goal: State(clip, acts.get(goal, self._wait)) for goal, clip in bodies.CLIPS.items()}
+        super().__init__(name, motor, Animation(motor, bodies.CLIPS["search"], bodies.FEET, 0.46), states)
+
+    @property
+    def speed(self) -> float:
+        return float(self._settings[f"{self.name} speed"])
+
+    def sees(self, point: Point) -> bool:
+        """Within its eyesight, with no building in the way."""
+        near = math.dist(self.motor.place, point) <= self._settings[f"{self.name} eyesight"]
+        return near and self._town.sight.is_clear(self.motor.place, point)
+
+    def _search(self) -> str | None:
+        bag = self._plot.bag
+        if math.dist(self.motor.place, self._stroll) < AT_DOOR:
+            self._stroll = self._town.ground.anywhere(self._chance)
+        self.motor.go_to(self._stroll, STROLLING * self.speed)
+        if bag.claimed or not self.sees(bag.holder.motor.place if bag.holder else bag.place):
+            return None
+        return self._plot.successor(self, "saw the carrier" if bag.holder else "saw the bag")
+
+    def _fetch(self) -> str | None:
+        bag = self._plot.bag
+        if bag.holder or bag.claimed:
+            return self._plot.successor(self, "was too late")
+        self.motor.go_to(bag.place, self.speed, short_by=0.7 * ARMS_REACH)
+        return self._plot.successor(self, "done") if math.dist(self.motor.place, bag.place) < ARMS_REACH else None
+
+    def _carry(self) -> str | None:
+        x, y = DOORS[self.base]
+        step = x, y - AT_DOOR
+        self.motor.go_to(step, LADEN * self.speed)
+        return self._plot.successor(self, "done") if math.dist(self.motor.place, step) < ARMS_REACH else None
+
+    def _pursue(self) -> str | None:
+        bag = self._plot.bag
+        if bag.holder is None or bag.claimed:
+            return self._plot.successor(self, "was too late")
+        quarry = bag.holder.motor.place
+        self._seen_s = self.state_s if self.sees(quarry) else min(self._seen_s, self.state_s)
+        self.motor.go_to(quarry, self.speed, short_by=CATCH_REACH / 2, arriving_at=bag.holder.motor.speed)
+        if self.distance_to(bag.holder) < CATCH_REACH and self.state_s > HEAD_START_S:
+            return self._plot.successor(self, "done")
+        return self._plot.successor(self, "lost") if self.state_s - self._seen_s > REMEMBERS_S else None
+
+    def _wait(self) -> str | None:
+        self.motor.stop(self.facing)
+        return self._plot.successor(self, "done") if self.state_s >= SECONDS[self.state] else None

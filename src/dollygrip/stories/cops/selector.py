@@ -1,0 +1,86 @@
+"""The cinematic goal selector: it turns the story's epoch, or the viewer's request, into a goal for the director."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import dollygrip as dg
+from dollygrip.stories.cops.people import PEOPLE
+from dollygrip.stories.cops.plot import Epoch, Plot
+
+VANTAGES = {
+    "behind": (165.0, 14.0),
+    "in front": (25.0, 10.0),
+    "left": (80.0, 12.0),
+    "right": (-80.0, 12.0),
+    "above": (150.0, 42.0),
+}
+"""The bearing and elevation of each, in degrees."""
+
+STORY, EVERYONE, NOBODY = "the story", "everyone", "nobody"
+WATCHABLE = (*PEOPLE, "bag", "bank", "hideout")
+
+TOGETHER, APART = 11.0, 14.0
+"""Metres between two subjects: they are offered a shot together below the first, and lose it above the second."""
+
+ALONE, ASIDE = 0.6, 0.25
+"""Preferences, beside 1 for a shot of two: for a person alone, and for a thing alone."""
+
+
+class Selector:
+    def __init__(self, director: "dg.Director", plot: Plot, settings: Mapping[str, Any], lens: "dg.Lens") -> None:
+        self._director, self._plot, self._settings, self._lens = director, plot, settings, lens
+        self._followers: dict[tuple[str, str], dg.Follow] = {}
+        self._posted: tuple[Any, ...] = ()
+        self._together = False
+        self.goal = Epoch("", ())
+        """The name and the subjects of the goal that is posted."""
+
+    def post(self, subjects: "Mapping[str, dg.Subject]") -> None:
+        goal = self._wanted()
+        gap = math.dist(*(subjects[name].position for name in (goal.subjects * 2)[:2]))
+        self._together = len(goal.subjects) == 2 and gap < (APART if self._together and goal == self.goal else TOGETHER)
+        posted = goal, self._together, *(self._settings[f"{name} vantage"] for name in PEOPLE)
+        if posted != self._posted:
+            self._director.withdraw(self.goal.name)
+            self._director.post(goal.name, self._setups(goal))
+            self._posted, self.goal = posted, goal
+        self._director.information = self._settings["information"]
+
+    def _wanted(self) -> Epoch:
+        watch, also = self._settings["watch"], self._settings["also watch"]
+        if watch == STORY and also == NOBODY:
+            return self._plot.epoch()
+        first = self._plot.epoch().subjects if watch == STORY else (*PEOPLE, "bag") if watch == EVERYONE else (watch,)
+        holder = self._plot.bag.holder
+        # Whoever has the bag stands for it.
+        names = [holder.name if holder and name == "bag" else name for name in (*first, also) if name != NOBODY]
+        return Epoch("the viewer's request", tuple(dict.fromkeys(names)))
+
+    def _setups(self, goal: Epoch) -> "list[dg.Setup]":
+        setups = [self._alone(name) for name in goal.subjects]
+        if not self._together:
+            return setups
+        first, second = goal.subjects
+        if goal.name == "pursuit":
+            return [*(each for each in dg.chase(first, second) if each.subjects[1:]), *setups]
+        both = [dg.Include(first, 1.0, strength=2.0), dg.Include(second, 1.0), self._vantage(first)]
+        both.append(dg.Distance(first, (4.5, 5.5, 14.0)))
+        return [dg.Setup("two-shot", both, opens=True), *setups]
+
+    def _vantage(self, name: str) -> "dg.Vantage":
+        bearing, elevation = VANTAGES[self._settings.get(f"{name} vantage", "in front")]
+        return dg.Vantage(name, (bearing - 60.0, bearing, bearing + 60.0), (0.0, elevation, 50.0))
+
+    def _alone(self, name: str) -> "dg.Setup":
+        if name not in PEOPLE:
+            shot = [dg.Include(name, 1.0), dg.Size(name, "long" if name == "bag" else "full"), self._vantage(name)]
+            return dg.Setup(name, shot, preference=ASIDE)
+        vantage = self._settings[f"{name} vantage"]
+        if (name, vantage) not in self._followers:
+            bearing, elevation = VANTAGES[vantage]
+            view = dg.Preferences(angle_deg=bearing - 180.0, elevation_deg=elevation)
+            self._followers[name, vantage] = dg.Follow(
+                self._director.roadmap, name, distance=4.6, preferences=view, lens=self._lens
+            )
+        return dg.Setup(name, self._followers[name, vantage], preference=ALONE)

@@ -1,0 +1,1 @@
+"""Dog and Rabbit, after Resner, Tomlinson and Yan."""

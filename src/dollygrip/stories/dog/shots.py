@@ -1,0 +1,89 @@
+"""The camera's goals: two-shots and points of view, all on one side of the eye-line (Resner, 3.9)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import dollygrip as dg
+from dollygrip.rigs.stages.composer import Composer
+from dollygrip.rigs.stages.group import Group
+from dollygrip.rigs.stages.orbit import Orbit
+from dollygrip.rigs.stages.stage import Cue, Pose
+from dollygrip.stories.dog.animals import Dog, Rabbit
+
+TOGETHER, APART = 7.0, 9.5
+"""Metres between the animals. Below the first they get two-shots, and above the second a shot each."""
+
+OWN_EYES = 2.2, 7.0
+"""The gaps at which a point of view is offered."""
+
+FOV_Y_DEG, EYES_FOV_Y_DEG = 32.0, 36.0
+
+CHASE_SHOT_S, CALM_SHOT_S = 2.8, 4.0
+
+NEWS_S, RACK_AFTER_S = 1.5, 1.3
+"""An animal matters most for this long after it changes its mind. Else a two-shot pulls to the far one after this."""
+
+BOTH = "dog", "rabbit"
+
+
+@dataclass(kw_only=True, eq=False)
+class EyeLine(Orbit):
+    """Looks `turn_deg` to the left of the way from the dog to the rabbit. From 0 to 180, it is on that line's right."""
+
+    turn_deg: float
+
+    def apply(self, pose: Pose, cue: Cue) -> Pose:
+        x, y, _ = (cue.subjects["rabbit"].position - cue.subjects["dog"].position).tolist()
+        self.heading_deg = math.degrees(math.atan2(y, x)) + self.turn_deg
+        return super().apply(pose, cue)
+
+
+class Shots:
+    """Keeps one goal posted, which changes as the hunt goes. `lens_for` gives the lens for a wished field of view."""
+
+    def __init__(
+        self, director: "dg.Director", dog: Dog, rabbit: Rabbit, lens_for: "Callable[[float], dg.Lens]"
+    ) -> None:
+        self._director, self._dog, self._rabbit, self._lens_for = director, dog, rabbit, lens_for
+        self._together, self._shot_s = False, 0.0
+        self._posted: list[dg.Setup] = []
+        self._two_shots = [
+            self._tracking("two-shot past the rabbit", BOTH[::-1], 154.0, 9.0),
+            self._tracking("two-shot past the dog", BOTH, 30.0, 11.0),
+        ]
+        self._own_eyes = [self._eyes(*BOTH), self._eyes(*BOTH[::-1])]
+        self._of_dog = [self._tracking("the dog", ("dog",), *angles) for angles in ((135.0, 9.0), (55.0, 20.0))]
+        self._of_rabbit = self._tracking("the rabbit", ("rabbit",), 95.0, 11.0)
+
+    def post(self) -> None:
+        gap, state = self._dog.distance_to(self._rabbit), self._dog.state
+        self._together = gap < (APART if self._together else TOGETHER) and state != "rest"
+        if not self._together:
+            setups = self._of_dog if state.startswith(("sniff", "rest")) else [*self._of_dog, self._of_rabbit]
+        elif state == "chase" and OWN_EYES[0] < gap < OWN_EYES[1]:
+            setups = [*self._two_shots, *self._own_eyes]
+        else:
+            setups = self._two_shots
+        if setups != self._posted:
+            self._posted, self._director.max_shot_s = setups, CHASE_SHOT_S if self._together else CALM_SHOT_S
+            self._director.post("hunt", setups)
+
+    def who_matters(self, dt: float, camera: "dg.Camera") -> str:
+        self._shot_s = 0.0 if camera.cut_reason else self._shot_s + dt
+        for animal in sorted((self._dog, self._rabbit), key=lambda each: each.state_s):
+            if animal.state_s < NEWS_S and animal.name in camera.subjects:
+                return animal.name
+        return camera.subjects[-1 if self._shot_s > RACK_AFTER_S else 0]
+
+    def _tracking(self, name: str, animals: tuple[str, ...], turn_deg: float, pitch_deg: float) -> "dg.Setup":
+        swing = EyeLine(turn_deg=turn_deg, pitch_deg=pitch_deg, swing_lag_s=0.45, recentre_after_s=0.0, tethered=False)
+        fit = Group(animals, fill=0.68 if animals[1:] else 0.5, lag_s=0.08)
+        aim = Composer(dead_zone=(0.0, 0.0), lag_s=0.1)
+        rig = dg.Stack(self._director.roadmap, animals[0], swing, fit, aim, lens=self._lens_for(FOV_Y_DEG))
+        return dg.Setup(name, rig, subjects=animals)
+
+    def _eyes(self, animal: str, other: str) -> "dg.Setup":
+        lens = self._lens_for(EYES_FOV_Y_DEG)
+        rig = dg.FirstPerson(self._director.roadmap, animal, lens=lens, swing_lag_s=0.15, smoothing_s=0.3)
+        return dg.Setup(f"the {animal}'s view", rig, subjects=(other,), preference=1.3)
