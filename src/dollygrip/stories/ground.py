@@ -46,7 +46,7 @@ class Ground:
     def __init__(self, area: Rectangle, obstacles: Sequence[Obstacle], cell: float, margin: float) -> None:
         self.area, self.obstacles, self.cell = area, obstacles, cell
         west, south, east, north = area
-        x, y = np.meshgrid(np.arange(west + cell / 2, east, cell), np.arange(south + cell / 2, north, cell))
+        x, y = np.meshgrid(np.arange(west, east + cell, cell) + cell / 2, np.arange(south, north + cell, cell) + cell / 2)
         gaps = [x - west, east - x, y - south, north - y, *(each.gaps(x, y) for each in obstacles)]
         self._open = np.min(gaps, axis=0) > margin
         self._rows: list[list[bool]] = self._open.tolist()
