@@ -193,6 +193,16 @@ def test_with_the_take_known_it_leaves_before_a_shutter_falls():
     assert log.played == moves and 2 < track.times[track.cuts[0]] < 3
 
 
+def test_the_director_shows_it_like_any_rig():
+    director, moves = dg.Director(field()), dg.MovePlayer(field(), "hero", contexts="tracking-side")
+    director.post("plain", "hero")
+    director.post("styled", moves, priority=1, seconds=4)
+    track = rehearse(director, field().world, {"hero": WALK}, np.arange(420) / 60)
+    edit = check_edit(NaiveLevel(field().world), track, {"hero": WALK})
+    assert edit["in view %"] == 100 and not any(edit[fault] for fault in FAULTS)
+    assert abs(track.positions[:230, 1]).min() > 3 and track.fov_y_deg[[200, -1]] == pytest.approx([45, 50])
+
+
 def test_a_respawn_or_a_vanished_partner_is_a_clean_cut():
     rig = dg.MovePlayer(field(), ["ann", "bo"])
     ann, bo = dg.Subject((0, 0, 0)), dg.Subject((1.5, 0, 0))

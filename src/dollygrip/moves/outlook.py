@@ -20,7 +20,7 @@ from dollygrip.model.motion import Motion
 from dollygrip.model.subject import HUMAN_HEIGHT, Subject
 from dollygrip.model.track import frame_times
 from dollygrip.moves.graph import SAMPLE_S
-from dollygrip.planning.prediction import Futures, new_futures, predict
+from dollygrip.planning.prediction import FUTURES, Futures, new_futures, predict
 from dollygrip.planning.traffic import Traffic
 from dollygrip.planning.watch import POSITION, Watch, new_watch, observe
 from dollygrip.rigs.damping import damp, damp_angle
@@ -87,7 +87,9 @@ class Outlook:
         self.names, self._moments = names, SAMPLE_S * np.arange(steps + 1)
         self._traffic = Traffic(world, self._moments)
         self._watches = [new_watch(subjects[name].position, math.pi / 2) for name in names]
-        self._futures = [(new_futures(SURPRISE_MOMENTS), new_futures(steps, 1)) for _ in names]
+        # The futures of two subjects would have to be tried in pairs, so they get the likeliest alone.
+        surprises = FUTURES if len(names) == 1 else 1
+        self._futures = [(new_futures(SURPRISE_MOMENTS, surprises), new_futures(steps, 1)) for _ in names]
         self._state, self._since_s = np.zeros(_STATE), 0.0
         self.now = np.zeros((2, STANCE_WIDTH))
         """The stance, and how fast each of its numbers changes."""

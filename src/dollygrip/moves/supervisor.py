@@ -136,8 +136,9 @@ class Supervisor:
 
     def _from_move(self, cue: Cue, leaving: Leaving, subjects: Subjects) -> Change | None:
         trial, changing = self._trial(self.outlook, subjects), self._coming is not self.outlook
-        if self._astray:
-            cue = joined(trial.reel, trial.picture, cue, self.outlook.now, leaving.eye, leaving.velocity)
+        # Worked out even when it is not needed, so that a first contact never has to wait for the compiler.
+        rejoined = joined(trial.reel, trial.picture, cue, self.outlook.now, leaving.eye, leaving.velocity)
+        cue = rejoined if self._astray else cue
         tolerance = self._settings.tolerance(self._clock_s - self._seen_at)
         goal, lasts, risk = best_bend(trial, cue, self._cubes * self.outlook.scale, WARNING_MOMENTS, tolerance)
         self.cue = cue._replace(goal=goal)
