@@ -65,7 +65,7 @@ def quality(case, generated, seed):
         "spring arm spoils, %": arm,
         **{f"{name}, over arm": percent(some) / arm for name, some in runs.items()},
         "generated: arm, %": arm_on_new,
-        "generated: Follow, %": percent(on_new),
+        "generated, over arm": percent(on_new) / arm_on_new if percent(on_new) else 0.0,
         "contacts, jolts, cuts": sum(
             len(score.track.cuts) + sum(fault.kind in ("contact", "jolt") for fault in score.faults) for score in every
         ),

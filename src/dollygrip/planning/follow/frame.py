@@ -48,8 +48,8 @@ _VIEWPOINTS = 160
 _QUERIES_PER_S, _LONGEST_BUDGET_S = 6000.0, 1.0 / 30.0
 _RESTING_S, _RESTED_S = 3.0, 4.0
 """Once the subject has held a pose for the first time, the camera grows ever less willing to move, for the second."""
-_ENCLOSURE_S = 0.4
-"""How long the camera takes to notice that it has come into, or out of, tight quarters."""
+_ENCLOSURE_S = (0.2, 0.4)
+"""How long the camera takes to notice that it is coming into, and has come out of, tight quarters."""
 
 
 class Operator(NamedTuple):
@@ -83,9 +83,10 @@ def follow_frame(wide: Stage, operator: Operator, watch: Watch, frame: Frame) ->
     observe(watch, frame.dt, frame.feet, frame.forward, HUMAN_HEIGHT * scale)
     predict(wide.worlds, watch, HUMAN_HEIGHT * scale, STEP_S, futures)
     velocity, enclosed = row(watch.motion, VELOCITY), 0.0
-    for knot in (0, STEPS // 2):
-        enclosed += enclosure(wide.worlds[knot], row(futures.chests[CARRIES_ON], knot), scale) / 2.0
-    noticed = 1.0 if frame.cut_cost == AFRESH else -math.expm1(-frame.dt / _ENCLOSURE_S)
+    for knot in (0, STEPS - 2):
+        enclosed = max(enclosed, enclosure(wide.worlds[knot], row(futures.chests[CARRIES_ON], knot), scale))
+    notice_s = _ENCLOSURE_S[0] if enclosed > operator.enclosure[0] else _ENCLOSURE_S[1]
+    noticed = 1.0 if frame.cut_cost == AFRESH else -math.expm1(-frame.dt / notice_s)
     operator.enclosure[0] += noticed * (enclosed - operator.enclosure[0])
     tight = tightness(operator.enclosure[0])
     wishes = closed_in(wide.wishes, tight, norm(velocity))
