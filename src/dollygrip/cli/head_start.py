@@ -24,7 +24,8 @@ def start() -> None:
         silent = subprocess.DEVNULL
         command = [sys.executable, "-P", "-m", __name__, *_expected]
         process = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent)
-        atexit.register(lambda: (process.kill(), process.wait()))
+        atexit.register(process.wait)
+        atexit.register(process.kill)  # These run in reverse.
 
 
 def rehearse(stages: list[str]) -> None:
