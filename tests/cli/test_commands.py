@@ -198,3 +198,10 @@ def test_a_first_run_says_that_it_is_compiling_and_ctrl_c_stops_it_cleanly(tmp_p
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read().strip(), process.wait()) == ("", 130)
     assert not list(tmp_path.glob("a.*"))
+
+
+def test_the_second_process_gets_through_every_stage():
+    """Its output is thrown away, so nothing else would show that it has stopped working."""
+    command = [sys.executable, "-m", "dollygrip.cli.head_start", "pictures", "report", "planning"]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=Path(dg.__file__).parents[1])
+    assert (result.returncode, result.stderr) == (0, "")

@@ -36,10 +36,9 @@ def rehearse(stages: list[str]) -> None:
     motions = {"hero": dg.Motion([0, 1], [(0, 0, 0), (0, 1, 0)])}
     track = dg.Track(range(5), [(0, -4, 2)] * 5, [(0.6, 0, 0, 0.8)] * 5)
     if "pictures" in stages:
-        from dollygrip.render.preview import draw_take
         from dollygrip.render.renderer import Renderer
 
-        list(draw_take(Renderer(scene, (32, 18)), track, motions))
+        Renderer(scene, (32, 18)).draw(track.camera(0), {"hero": motions["hero"].subject(0)})
     if "report" in stages:
         dg.score(scene.world, track, motions)
     if "planning" in stages:  # Last, because by now the command has compiled the bake.
