@@ -24,7 +24,7 @@ def scenes(case):
     first, second = case.walks()
     yield "both walks", {"first": first, "second": second}
     yield "dialogue", staged.dialogue(case.scene.world, first)[0]
-    yield "chase", staged.chase(second)
+    yield "chase", staged.chase(second, case.scene.world)
 
 
 def merged(motions, times):

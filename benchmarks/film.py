@@ -23,8 +23,8 @@ import dollygrip as dg
 
 def filmed(case, motion, fps=60):
     """The score, and the speed."""
-    start = time.process_time()
-    track = dg.film(case.roadmap, {"hero": motion}, fps=fps)
+    roadmap, start = case.roadmap, time.process_time()
+    track = dg.film(roadmap, {"hero": motion}, fps=fps)
     speed = np.ptp(track.times) / (time.process_time() - start)
     return dg.score(case.roadmap.world, track, {"hero": motion}, follow=True), speed
 

@@ -254,3 +254,16 @@ def test_it_leads_where_a_corridor_is_too_narrow_to_pass_its_subject():
 def test_it_rides_in_a_lift_shaft():
     world, motion = world_of(*shell((-1, -1, 0), (1, 1, 15))), dg.Motion([0, 4], [(0, 0, 0), (0, 0, 10)])
     assert_flawless(world, dg.film(dg.Roadmap.bake(world), {"hero": motion}, fps=30), motion)
+
+
+@pytest.mark.parametrize(("style", "live"), [("follow", True), ("coverage", True), ("moves", True), ("moves", False)])
+def test_rigs_are_run_through_the_take(style, live):
+    world = world_of(GROUND)
+    world.add_mover("cart", *box((-1, -1, 0), (1, 1, 1)), poses=dg.Poses([0, 3], [(15, 15, 0), (-15, 15, 0)]))
+    motions, before = (
+        {"hero": walk([(0, 0, 0), (6, 0, 0)]), "friend": walk([(0, 2, 0), (6, 2, 0)])},
+        world.solids.copy(),
+    )
+    track = dg.film(dg.Roadmap.bake(world), motions, fps=24, style=style, live=live)
+    assert len(track) == 73 and dg.score(world, track, motions, allow=["short-shot"]).passed
+    assert (world.solids == before).all()
