@@ -184,6 +184,12 @@ def test_it_leaves_a_pin_in_another_room_by_the_door(rooms):
     assert in_view(rooms.world, track, motion)[180:].all()
 
 
+def test_it_gives_up_the_view_rather_than_dash_to_a_hidden_pin(rooms):
+    track = dg.film(rooms, {"hero": dg.Motion([0, 10], [(3, 3, 0)] * 2)}, pins={5: (-4, 3, 2)})
+    assert not track.cuts and np.allclose(track.positions[300], (-4, 3, 2), atol=0.002)
+    assert_clear_and_smooth(rooms.world, track)
+
+
 def test_a_teleport_is_a_clean_cut(rooms):
     first, second = walk([(-5, -2, 0), (-2, 2, 0)]), walk([(2, -3, 0), (5, 2, 0)])
     feet = np.vstack([first.positions, second.positions])

@@ -33,6 +33,7 @@ TRAVELLING = 0.5
 """A shot whose subjects move this many heights is tried on a dolly as well as on a tripod."""
 
 WHIM = 0.12
+"""The most that chance takes off the preference for a set-up."""
 
 MOMENTS_OF_A_CUE, VIEWS_OF_A_CUE = 5, 3
 

@@ -37,6 +37,9 @@ FOLLOW_MERIT = 0.85
 LOST_COST = 60.0
 """For each second with a subject out of view. A second of the poorest shot that shows them costs 1."""
 
+OFF_CUE_COST = 10.0
+"""For each second of a shot that shows nobody whom a cue names."""
+
 SAMENESS_PER_PACE = 0.2
 """The extra cost of a cut that stays on the same subjects, for each second of the pace."""
 
@@ -123,7 +126,8 @@ class _Bench:
             apt = interest[span, angle.own].sum(axis=1) / math.sqrt(len(angle.own))
             apt += opening[span] * interest[span, angle.own].min(axis=1) * (len(angle.own) > 1)
             worth = angle.merit * angle.ratings[:, QUALITY] * apt
-            cost = seconds[span] * (1.0 - worth + LOST_COST * angle.ratings[:, LOST])
+            astray = OFF_CUE_COST * (interest[span, angle.own].max(axis=1) <= UNNAMED)
+            cost = seconds[span] * (1.0 - worth + astray + LOST_COST * angle.ratings[:, LOST])
             costs.append(np.where([asked in (None, angle.cue) for asked in self._asked[span]], cost, np.inf))
         beats = np.concatenate([angle.beats for angle in angles])
         owners = np.repeat(np.arange(len(angles)), [len(angle.beats) for angle in angles])

@@ -35,16 +35,19 @@ ACCELERATION_WEIGHT, JERK_WEIGHT, SWING_WEIGHT = 6e-3, 1e-3, 0.25
 
 # Each limit is kept with a margin, firmly, and a wider one is preferred, gently.
 WALL_MARGIN, WALL_COMFORT, WALL_WEIGHT = 0.07, 0.5, 4.0
-SHADOW_MARGIN, SHADOW_COMFORT, SHADOW_WEIGHT = 0.09, 0.45, 1.0
+SHADOW_MARGIN, SHADOW_COMFORT, SHADOW_WEIGHT = 0.09, 0.35, 1.0
 NEAR_MARGIN, NEAR_COMFORT, NEAR_WEIGHT = 1.1 * NEAREST, 2.2, 1.0
 COMFORT_WEIGHT = 6.0
+
 FAR_MARGIN, FAR_WEIGHT = math.log(1.6), 100.0
 """The margin is a ratio to the distance wished for."""
+
 STEEP_MARGIN = math.radians(0.88 * STEEPEST_DEG)
 SWING_LIMIT, SWING_LIMIT_WEIGHT = math.radians(0.8 * JOLT_TURN_RATE_DEG), 0.03
 ACCELERATION_LIMIT, ACCELERATION_LIMIT_WEIGHT = 0.8 * JOLT_ACCELERATION, 0.003
 
 PIN_WEIGHT = 1e3
+"""Like the weights of the limits, it is multiplied by the firmness."""
 
 
 @kernel(nogil=True)
@@ -56,7 +59,7 @@ def assemble(take: Take, planes: Floats, firmness: Floats, path: Floats, normals
         eye, firm = row(path, sample), firmness[sample]
         offset = sub(eye, scaled(chest_at(take, sample), 1.0 / take.scale))
         cost += _framing(take, normals, sample, offset, firm)
-        cost += _fencing(normals, sample, planes[sample], scaled(eye, take.scale), take.scale, firm)
+        cost += _fencing(take, normals, sample, planes[sample], eye, firm)
 
         bearing, slope = math.atan2(offset[1], offset[0]), scaled(_sideways(offset), rate)
         if sample >= 1:
@@ -102,16 +105,16 @@ def _framing(take: Take, normals: Normals, sample: int, offset: Vec, firm: float
 
 
 @kernel
-def _fencing(normals: Normals, sample: int, planes: Floats, eye: Vec, scale: float, firm: float) -> float:
+def _fencing(take: Take, normals: Normals, sample: int, planes: Floats, eye: Vec, firm: float) -> float:
     cost = 0.0
     for slot in range(FENCES):
         normal = row(planes, slot)
-        slack, closer = (dot(normal, eye) - planes[slot, 3]) / scale, (scaled(normal, -1.0),)
+        slack, closer = dot(normal, eye) - planes[slot, 3] / take.scale, (scaled(normal, -1.0),)
         if slot < WALLS:
             margin, comfort, weight = WALL_MARGIN, WALL_COMFORT, WALL_WEIGHT
         else:
-            margin, comfort, weight = SHADOW_MARGIN, SHADOW_COMFORT, SHADOW_WEIGHT
-        cost += add_limit(normals, sample, closer, comfort - slack, COMFORT_WEIGHT)
+            margin, comfort, weight = SHADOW_MARGIN, SHADOW_COMFORT, SHADOW_WEIGHT * take.insistence[sample]
+        cost += add_limit(normals, sample, closer, comfort + planes[slot, 4] - slack, COMFORT_WEIGHT)
         cost += add_limit(normals, sample, closer, margin - slack, weight * firm)
     return cost
 

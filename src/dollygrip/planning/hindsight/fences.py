@@ -42,6 +42,9 @@ WALL_REACH = 1.0
 SIGHT_REACH, SIGHT_SPREAD = 0.2, 0.2
 """What comes this near the sight line is noticed: metres at the subject, and more for each metre from it."""
 
+SHOULDER, MOST_LEVERAGE = 0.2, 4.0
+"""To show so many metres more of the subject past an edge, the camera moves up to so many times as far."""
+
 REFINEMENTS, SQUARE = 12, 0.1
 """The search for the narrowest place takes at most so many steps to come within this sine of a right angle."""
 
@@ -49,6 +52,7 @@ ALIKE = 0.7
 """Two planes whose normals have a greater cosine stand for the same obstacle."""
 
 SHORTENINGS = 4
+"""How many times an anchor halves a move that would cut it off from a neighbour, before it stays put."""
 
 STILL = 0.01
 """Metres. The planes of a sample that has moved less stand as they are."""
@@ -62,14 +66,15 @@ class Fences(NamedTuple):
     contacts: Floats
     """(samples, FENCES, 3): the points of the level that the planes go through; NaN for none."""
     planes: Floats
-    """(samples, FENCES, 4): normal and offset. The camera belongs where `normal . position >= offset`."""
+    """(samples, FENCES, 5): normal, offset and berth. The camera belongs where `normal . position >= offset`, and
+    must be further in by the berth to see the subject's shoulders too."""
 
 
 def unsurveyed(path: Floats) -> Fences:
     """Fences whose anchors are a path that is known to be clear."""
     count = len(path)
     return Fences(
-        path.copy(), np.full(count, np.nan), np.full((count, FENCES, 3), np.nan), np.zeros((count, FENCES, 4))
+        path.copy(), np.full(count, np.nan), np.full((count, FENCES, 3), np.nan), np.zeros((count, FENCES, 5))
     )
 
 
@@ -90,7 +95,8 @@ def survey(take: Take, solids: Solids, opaque: Solids, path: Floats, fences: Fen
             if distance(anchor, goal) < STILL * take.scale:
                 continue
             goal = _clear_towards(solids[sample], anchor, goal, room, take.camera_radius / 2)
-            goal = _seen_towards(solids[sample], bodies, anchor, goal)
+            if take.insistence[sample] == 1.0:  # On the way to a pin, sight may be given up to stay smooth.
+                goal = _seen_towards(solids[sample], bodies, anchor, goal)
             anchor = _linked_towards(solids[sample][:1], fences, sample, goal, take.camera_radius / 2)
             set_row(fences.anchors, sample, anchor)
         post = _Post(anchor, fences.contacts[sample], fences.planes[sample], take.scale)
@@ -161,7 +167,7 @@ def _fence_walls(solids: Solids, bodies: Floats, post: _Post, camera_radius: flo
             contact = _nearest_on_body(bodies, offer - WALLS - 1, post.anchor)
         away = sub(post.anchor, contact)
         if 0.0 < norm(away) < reach:
-            _offer(post, 0, WALLS, contact, unit(away), dot(unit(away), contact) + camera_radius)
+            _offer(post, 0, WALLS, contact, unit(away), dot(unit(away), contact) + camera_radius, 0.0)
     return room
 
 
@@ -224,11 +230,12 @@ def _offer_shadow(post: _Post, low: Vec, high: Vec, contact: Vec) -> None:
         across = sub(scaled(line, dot(towards, line) / dot(line, line)), towards)
         source = low if across[2] > 0.0 else high
         normal = unit(cross(sub(contact, source), cross(across, line)))
-        _offer(post, WALLS, FENCES, contact, normal, dot(normal, source))
+        leverage = min(dot(line, line) / dot(towards, line) - 1.0, MOST_LEVERAGE)
+        _offer(post, WALLS, FENCES, contact, normal, dot(normal, source), SHOULDER * leverage)
 
 
 @kernel
-def _offer(post: _Post, first: int, stop: int, contact: Vec, normal: Vec, offset: float) -> None:
+def _offer(post: _Post, first: int, stop: int, contact: Vec, normal: Vec, offset: float, berth: float) -> None:
     """Puts a plane in the place of one like it, or else of the slackest, if it is tighter than that."""
     chosen, slackest = first, -math.inf
     for slot in range(first, stop):
@@ -242,7 +249,7 @@ def _offer(post: _Post, first: int, stop: int, contact: Vec, normal: Vec, offset
     if dot(normal, post.anchor) - offset < slackest:
         set_row(post.contacts, chosen, contact)
         set_row(post.planes, chosen, normal)
-        post.planes[chosen, 3] = offset
+        post.planes[chosen, 3], post.planes[chosen, 4] = offset, berth
 
 
 @kernel

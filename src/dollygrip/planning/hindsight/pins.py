@@ -19,7 +19,7 @@ Pins: TypeAlias = Mapping[Any, ArrayLike]
 CLOSEST_S = 0.1
 
 RELEASE_S, LEAST_INSISTENCE = 3.0, 0.03
-"""Within this time of a pin the wish counts less and less, so that the camera glides in and out."""
+"""Within this time of a pin the wish and the view count less and less, so that the camera glides in and out."""
 
 
 class Pin(NamedTuple):

@@ -8,27 +8,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dollygrip.framing.body import KEY_POINTS, body_gap, body_point, hidden_from, line_gap
-from dollygrip.framing.limits import NEAREST, STEEPEST_DEG
+from dollygrip.framing.body import body_gap, line_gap
 from dollygrip.geometry.clearance import is_clear
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
-from dollygrip.geometry.rays import PACKET, PACKET_FLOATS, bits_set, blocked, blocked_lines, set_line
+from dollygrip.geometry.rays import PACKET, PACKET_FLOATS, bits_set, blocked_lines, set_line
 from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.threads import Progress
-from dollygrip.geometry.vectors import distance, dot, flat, lerp, norm, row, scaled, sub, unit
-from dollygrip.model.arrays import Floats, Ints, Vec
+from dollygrip.geometry.vectors import distance, dot, lerp, row, scaled, sub
+from dollygrip.model.arrays import Floats, Ints
 from dollygrip.model.errors import NoRoute
+from dollygrip.planning.hindsight.stages import (
+    BEARING,
+    COLUMNS,
+    COST,
+    HIDDEN,
+    ROOM,
+    VELOCITY,
+    get_vec,
+    put_vec,
+    rate_stations,
+)
 from dollygrip.planning.hindsight.stations import RING, STATIONS, Stations, lay_out, station
 from dollygrip.planning.hindsight.take import (
-    BEARING_WEIGHT,
-    DISTANCE_WEIGHT,
-    ELEVATION_WEIGHT,
     Take,
     chest_at,
-    is_pinned,
-    misses,
-    room_at,
 )
 from dollygrip.roadmap.roadmap import Roadmap
 
@@ -38,14 +42,8 @@ STAGE_S = 0.2
 STAGES_AT_ONCE = 64
 """Movers are placed for this many stages at a time."""
 
-# Costs per second, beside those of the wish.
-HIDDEN, AWKWARD, PARTLY_HIDDEN, CLOSE, TIGHT = 200.0, 120.0, 2.0, 6.0, 3.0
-
 BLINK = 0.5
 """The briefest loss of sight counts as this share of a stage: smoothing cannot take a sight line across a pole."""
-
-ROOMY, COMFORTABLE_DISTANCE = 0.35, 2.2
-"""The camera feels tight with less room than the first beyond its radius, and close when nearer than the second."""
 
 SWING, RUSH, SWERVE = 0.6, 0.02, 0.004
 """Costs per second of the squares of turn rate round the subject, speed and acceleration."""
@@ -62,9 +60,6 @@ CUT = 4.0 * HIDDEN
 RING_KEPT, TRIES = 96, 10
 """At each stage this many of the ring's stations go on, each trying so many ways of being reached."""
 
-# Columns of a stage's table. It starts with the position.
-_BEARING, _VELOCITY, _ROOM, _COST, _COLUMNS = 3, 6, 9, 10, 11
-
 
 class _Search(NamedTuple):
     stages: Ints
@@ -80,7 +75,7 @@ def rough_path(roadmap: Roadmap, take: Take, times: Floats, progress: Progress) 
     stations = lay_out(roadmap, take)
     stride, last = max(1, round(STAGE_S / take.step_s)), len(times) - 1
     stages = np.unique(np.r_[np.arange(0, last, stride), np.flatnonzero(np.isfinite(take.pins[:, 0])), last])
-    tables = np.full((2, STATIONS, _COLUMNS), np.inf)
+    tables = np.full((2, STATIONS, COLUMNS), np.inf)
     search = _Search(stages, tables, np.zeros((len(stages), STATIONS), np.int16))
     for first in range(0, len(stages), STAGES_AT_ONCE):
         stop = min(first + STAGES_AT_ONCE, len(stages))
@@ -90,7 +85,7 @@ def rough_path(roadmap: Roadmap, take: Take, times: Floats, progress: Progress) 
         progress(stop / len(stages))
 
     path, cuts = np.empty((len(times), 3)), []
-    index = int(tables[(len(stages) - 1) % 2, :, _COST].argmin())
+    index = int(tables[(len(stages) - 1) % 2, :, COST].argmin())
     path[last] = station(take, stations, last, index)[1]
     for stage in range(len(stages) - 1, 0, -1):
         start, end, parent = int(stages[stage - 1]), int(stages[stage]), int(search.parents[stage, index])
@@ -110,54 +105,12 @@ def _advance(take: Take, stations: Stations, search: _Search, solids: Solids, fi
     for stage in range(first, stop):
         start, end = search.stages[max(stage - 1, 0)], search.stages[stage]
         table = search.tables[stage % 2]
-        if not _rate_stations(take, stations, solids[end - origin], end, table):
+        if not rate_stations(take, stations, solids[end - origin], end, table):
             return stage
         if stage > 0:
             leg = _Leg(solids[start - origin : end - origin + 1], start, end, search.tables[1 - stage % 2], table)
             _link(take, leg, search.parents[stage])
     return -1
-
-
-@kernel
-def _rate_stations(take: Take, stations: Stations, solids: Solids, sample: int, table: Floats) -> bool:
-    """Fills a stage's table with what it costs per second to be at each station. False if none has room."""
-    bodies, chest = take.bodies[sample], chest_at(take, sample)
-    found = False
-    for blind in range(2):  # The ring's hidden stations are a last resort.
-        for index in range(STATIONS):
-            offered, eye = station(take, stations, sample, index)
-            table[index, _COST] = math.inf
-            if not offered or (index < RING and not blind and blocked(solids, chest, eye)):
-                continue
-            room = room_at(solids, bodies, eye, take.camera_radius + 2.0 * ROOMY * take.scale) - take.camera_radius
-            if room > 0.0:
-                shown = 0
-                for share in KEY_POINTS:
-                    shown += not hidden_from(solids, bodies, 0, eye, body_point(bodies, 0, share))
-                found |= index < RING or is_pinned(take, sample) or blind == 1
-                cost = _place_cost(take, sample, scaled(sub(eye, chest), 1.0 / take.scale), room / take.scale)
-                _put(table, index, 0, eye)
-                _put(table, index, _BEARING, unit(flat(sub(eye, chest))))
-                _put(table, index, _VELOCITY, (math.nan, 0.0, 0.0))
-                table[index, _ROOM] = room
-                table[index, _COST] = cost + PARTLY_HIDDEN * (shown < 3) + HIDDEN * (shown < 2)
-        if found:
-            break
-    return found
-
-
-@kernel
-def _place_cost(take: Take, sample: int, offset: Vec, room: float) -> float:
-    far, high, aside = misses(take, sample, offset)
-    reach = norm(offset)
-    awkward = reach < NEAREST or abs(high + take.wish.elevation) > math.radians(STEEPEST_DEG)
-    wished = DISTANCE_WEIGHT * far * far + ELEVATION_WEIGHT * high * high + BEARING_WEIGHT * aside * aside
-    return (
-        take.insistence[sample] * wished
-        + CLOSE * max(min(COMFORTABLE_DISTANCE, take.wish.distance) - reach, 0.0) ** 2
-        + TIGHT * max(1.0 - room / ROOMY, 0.0) ** 2
-        + AWKWARD * awkward
-    )
 
 
 class _Leg(NamedTuple):
@@ -179,11 +132,11 @@ def _link(take: Take, leg: _Leg, parents: Ints) -> None:
     seconds = (leg.end - leg.start) * take.step_s
     longest = distance(chest_at(take, leg.start), chest_at(take, leg.end)) + FASTEST * take.scale * seconds
     for index in range(STATIONS):
-        if leg.after[index, _COST] == math.inf:
+        if leg.after[index, COST] == math.inf:
             continue
         for source in range(count):
             hopes[source] = _hope(leg, sources[source], index, seconds, take.scale, longest)
-        best, parent = leg.before[cheapest, _COST] + CUT, ~cheapest
+        best, parent = leg.before[cheapest, COST] + CUT, ~cheapest
         for _ in range(TRIES if index < RING else count):
             source = 0
             for other in range(1, count):
@@ -191,14 +144,15 @@ def _link(take: Take, leg: _Leg, parents: Ints) -> None:
             if hopes[source] >= best:
                 break
             hidden = _hidden_share(take, leg, sources[source], index)
-            cost = hopes[source] + HIDDEN * seconds * max(hidden, BLINK * (hidden > 0.0))
+            cost = hopes[source] + HIDDEN * take.insistence[leg.end] * seconds * max(hidden, BLINK * (hidden > 0.0))
             if cost < best and _passable(take, leg, sources[source], index):
                 best, parent = cost, sources[source]
             hopes[source] = math.inf
-        leg.after[index, _COST] = best + seconds * leg.after[index, _COST]
+        leg.after[index, COST] = best + seconds * leg.after[index, COST]
         parents[index] = parent
         if parent >= 0:
-            _put(leg.after, index, _VELOCITY, scaled(sub(row(leg.after, index), row(leg.before, parent)), 1 / seconds))
+            step = sub(row(leg.after, index), row(leg.before, parent))
+            put_vec(leg.after, index, VELOCITY, scaled(step, 1.0 / seconds))
 
 
 @kernel
@@ -206,14 +160,14 @@ def _survivors(table: Floats, kept: Ints) -> tuple[int, int]:
     """Lists the stations that go on to the next stage. Gives how many there are, and the cheapest."""
     count = cheapest = 0
     for index in range(STATIONS):
-        cost, rank = table[index, _COST], 0
+        cost, rank = table[index, COST], 0
         if cost < math.inf:
             for other in range(RING if index < RING else 0):
-                rank += table[other, _COST] < cost
+                rank += table[other, COST] < cost
             if rank < RING_KEPT:
                 kept[count] = index
                 count += 1
-            cheapest = index if cost < table[cheapest, _COST] else cheapest
+            cheapest = index if cost < table[cheapest, COST] else cheapest
     return count, cheapest
 
 
@@ -224,12 +178,12 @@ def _hope(leg: _Leg, source: int, index: int, seconds: float, scale: float, long
     if dot(step, step) > longest * longest:
         return math.inf
     velocity = scaled(step, 1.0 / seconds)
-    change = sub(velocity, _get(leg.before, source, _VELOCITY))
+    change = sub(velocity, get_vec(leg.before, source, VELOCITY))
     swerve = 0.0 if math.isnan(change[0]) else dot(change, change) / (STAGE_S * STAGE_S)
-    swing = distance(_get(leg.after, index, _BEARING), _get(leg.before, source, _BEARING)) / seconds
+    swing = distance(get_vec(leg.after, index, BEARING), get_vec(leg.before, source, BEARING)) / seconds
     turning = SWING * swing * swing + WILD_SWING * max(swing - BRISK_SWING, 0.0) ** 2
     moving = (RUSH * dot(velocity, velocity) + SWERVE * swerve) / (scale * scale)
-    return leg.before[source, _COST] + seconds * (turning + moving)
+    return leg.before[source, COST] + seconds * (turning + moving)
 
 
 @kernel
@@ -261,15 +215,5 @@ def _passable(take: Take, leg: _Leg, source: int, index: int) -> bool:
         here, there = lerp(start, end, step / steps), lerp(start, end, (step + 1) / steps)
         if not is_clear(leg.solids[step + 1][1:], here, there, take.camera_radius):
             return False
-    in_the_open = leg.before[source, _ROOM] + leg.after[index, _ROOM] > distance(start, end)
+    in_the_open = leg.before[source, ROOM] + leg.after[index, ROOM] > distance(start, end)
     return in_the_open or is_clear(leg.solids[0][:1], start, end, take.camera_radius)
-
-
-@kernel
-def _get(table: Floats, index: int, column: int) -> Vec:
-    return table[index, column], table[index, column + 1], table[index, column + 2]
-
-
-@kernel
-def _put(table: Floats, index: int, column: int, value: Vec) -> None:
-    table[index, column], table[index, column + 1], table[index, column + 2] = value

@@ -39,6 +39,8 @@ MARKS_BEHIND, MARKS = 18, 30
 APPROACH = 24
 """Places on the route from the nearest pin to the subject, and as many on a line from between the pins to it."""
 
+JOURNEY_SPEED = 5.0
+
 STATIONS = RING + MARKS + 2 * APPROACH
 
 
@@ -49,7 +51,7 @@ class Stations(NamedTuple):
     latest_mark: Ints
     """For each sample, the last mark that the subject has passed."""
     approaches: Floats
-    """(pins, APPROACH, 3)."""
+    """(2 x pins, APPROACH, 3): the way to each pin, and the way back."""
     nearest_pin: Ints
     """For each sample, the approach on offer. Empty, like the next, without pins."""
     between_pins: Floats
@@ -82,9 +84,15 @@ def _for_pins(roadmap: Roadmap, take: Take) -> tuple[Floats, Ints, Floats]:
         return np.empty((0, APPROACH, 3)), np.empty(0, np.int64), np.empty((0, 3))
     loose = np.isnan(np.pad(take.pins[:, 0], 1))
     ends = pinned[loose[pinned] | loose[pinned + 2] | (pinned == pinned[0])]  # A hold is approached at its ends.
-    heads = take.bodies[ends, 0, :3] + (0.0, 0.0, HEAD * take.bodies[0, 0, 3])
-    routes = [_approach(roadmap, pin, head) for pin, head in zip(take.pins[ends, :3], heads, strict=True)]
+    heads, routes = take.bodies[:, 0, :3] + (0.0, 0.0, HEAD * take.bodies[0, 0, 3]), []
+    for end in ends:
+        # The camera leaves the subject, and rejoins it, as long from the pin as the journey takes.
+        pin = take.pins[end, :3]
+        journey = arc_lengths(_approach(roadmap, pin, heads[end]))[-1] / (JOURNEY_SPEED * take.scale * take.step_s)
+        meetings = np.clip([end - journey, end + journey], 0, len(samples) - 1).astype(int)
+        routes += [_approach(roadmap, pin, head) for head in heads[meetings]]
     nearest = np.rint(np.interp(samples, ends, np.arange(len(ends)))).astype(np.int64)
+    nearest = 2 * nearest + (samples > ends[nearest])
     return np.array(routes), nearest, interpolated(samples, pinned.astype(float), take.pins[pinned, :3])
 
 

@@ -30,7 +30,7 @@ class Take(NamedTuple):
     pins: Floats
     """(samples, 4): where the camera must be, and how many steps after the sample; NaN where it is free."""
     insistence: Floats
-    """How much the wish counts at each sample: 1, but less near a pin."""
+    """How much the wish and the view count at each sample: 1, but less near a pin."""
     step_s: float
     scale: float
     """The subject's size beside a person's."""
