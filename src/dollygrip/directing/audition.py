@@ -1,24 +1,23 @@
 """Tries a set-up out: where would its camera start, and how good would the shot be?"""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from dollygrip.directing.continuity import cut_rules, keeps_rules, point_of
-from dollygrip.directing.holding import Hold, aimed, turn_from
+from dollygrip.directing.continuity import cut_rules, keeps_rules
+from dollygrip.directing.holding import Hold, with_room
+from dollygrip.directing.lookout import Lookout
 from dollygrip.directing.paces import Paces
 from dollygrip.directing.setups import Setup
-from dollygrip.framing.body import CHEST, as_bodies
+from dollygrip.framing.constraints import Constraint, Distance, Include, Vantage
+from dollygrip.framing.preferences import DISTANCE
 from dollygrip.framing.problem import Problem
-from dollygrip.framing.projection import View, as_view
-from dollygrip.framing.quality import shot_quality
+from dollygrip.framing.projection import as_view
 from dollygrip.framing.relaxing import relaxed
 from dollygrip.framing.solver import shot_of
 from dollygrip.framing.terms import NO_CUTS, Table
-from dollygrip.geometry.clearance import is_clear
-from dollygrip.geometry.rays import blocked
-from dollygrip.geometry.vectors import moved
+from dollygrip.geometry.vectors import ZERO
+from dollygrip.model.arrays import Vec
 from dollygrip.model.camera import Camera
 from dollygrip.model.lens import Lens
 from dollygrip.rigs.follow import Follow
@@ -26,8 +25,14 @@ from dollygrip.rigs.rig import Rig, Subjects
 from dollygrip.rigs.wrapper import Wrapper
 from dollygrip.roadmap.roadmap import Roadmap
 
-CELLS = 200
-"""Tried for a solved shot: between the solver's quick look and its thorough one."""
+CELLS = 100
+"""Tried for a solved shot. One that only a longer search would find has no room to move in."""
+
+LEAST_SAFETY = 0.85
+"""The least chance of keeping its subjects in sight with which a solved shot is taken."""
+
+FIRST_STEPS_S, UNSAFE = 0.6, 0.01
+"""A rig takes about this long to find its stride, so it is worth this little while its subject rounds a corner."""
 
 
 class Take(NamedTuple):
@@ -36,7 +41,7 @@ class Take(NamedTuple):
     setup: Setup
     rig: Rig
     quality: float
-    cuts_well: bool
+    cuts_well: bool = True
 
 
 class Crew(NamedTuple):
@@ -48,51 +53,79 @@ class Crew(NamedTuple):
     paces: Paces
     min_shot_s: float
 
-    def audition(self, setup: Setup, subjects: Subjects, before: Camera | None) -> Take | None:
-        """The set-up at its best, and if it can be, from where a cut from `before` keeps the rules."""
-        rules = NO_CUTS if before is None else cut_rules(self.roadmap.world.solids, subjects, before, setup.subjects)
-        if isinstance(setup.shot, Rig | str):
-            rig = Follow(self.roadmap, setup.shot, lens=self.lens) if isinstance(setup.shot, str) else setup.shot
-            rig.teleport()
-            opening = replace(rig.propose(0.0, subjects), cut_reason="")
-            quality = self.quality(as_view(opening), subjects, setup.subjects)
-            return Take(setup, _Cued(rig, opening), quality, keeps_rules(rules, opening))
-        return self._solved(setup, subjects, rules) or (
-            self._solved(setup, subjects, NO_CUTS, False) if len(rules) else None
-        )
+    def lookout(self, subjects: Subjects, names: tuple[str, ...]) -> Lookout:
+        return Lookout(self.roadmap, self.paces, subjects, names)
 
-    def quality(self, view: View, subjects: Subjects, names: tuple[str, ...]) -> float:
-        order = list(subjects)
-        indices = np.array([order.index(name) for name in names], np.int64)
-        return shot_quality(self.roadmap.world.solids, as_bodies(subjects.values()), indices, view)
-
-    def outlook(self, view: View, subjects: Subjects, names: tuple[str, ...], seconds: float) -> float:
-        """The quality after `seconds`, if everyone goes on as they are and the camera keeps pace or else pans."""
-        solids, later = self.roadmap.world.solids, self.paces.foreseen(subjects, seconds)
-        now, then = ([point_of(cast[name], CHEST) for name in names] for cast in (subjects, later))
-        if any(blocked(solids, *step) for step in zip(now, then, strict=True)):
-            return 0.0  # Someone is about to turn, and there is no telling which way.
-        eye = moved(view.eye, self.paces.of_camera(names, subjects[names[0]].height), seconds)
-        eye = eye if is_clear(solids, view.eye, eye, self.roadmap.camera_radius) else view.eye
-        pan, tilt, _ = turn_from(view.eye, now, view.rotation_xyzw)
-        return self.quality(view._replace(eye=eye, rotation_xyzw=aimed(eye, then, pan, tilt)), later, names)
-
-    def problem(self, setup: Setup, subjects: Subjects, rules: Table = NO_CUTS) -> Problem:
-        assert not isinstance(setup.shot, Rig | str)
+    def problem(self, constraints: Sequence[Constraint], subjects: Subjects, rules: Table = NO_CUTS) -> Problem:
         world, radius = self.roadmap.world, self.roadmap.camera_radius
-        return Problem(world, subjects, setup.shot, self.lens, radius, zooms=self.zooms, cuts=rules)
+        return Problem(world, subjects, constraints, self.lens, radius, zooms=self.zooms, cuts=rules)
 
-    def _solved(self, setup: Setup, subjects: Subjects, rules: Table, cuts_well: bool = True) -> Take | None:
-        problem = self.problem(setup, subjects, rules)
-        required = problem.required | sum(problem.basics.values())
-        if not problem.is_possible(required, CELLS):
+    def audition(self, setup: Setup, subjects: Subjects, before: Camera | None, may_blend: bool = False) -> Take | None:
+        """The set-up, from where a cut from `before` keeps the rules; or if it `may_blend`, from anywhere."""
+        rules = NO_CUTS if before is None else cut_rules(self.roadmap.world.solids, subjects, before, setup.subjects)
+        if isinstance(setup.shot, str):
+            take = self._rolled(setup, Follow(self.roadmap, setup.shot, lens=self.lens), subjects, rules)
+            return (
+                take
+                if take.cuts_well and take.quality
+                else self._followed_from_elsewhere(setup, subjects, rules) or take
+            )
+        if isinstance(setup.shot, Rig):
+            setup.shot.teleport()
+            return self._rolled(setup, setup.shot, subjects, rules)
+        solved = self._solved(setup, setup.shot, subjects, rules)
+        if (
+            solved is None
+            and may_blend
+            and len(rules)
+            and (solved := self._solved(setup, setup.shot, subjects, NO_CUTS))
+        ):
+            return solved._replace(cuts_well=False)
+        return solved
+
+    def follow_on(self, name: str, camera: Camera, velocity: Vec) -> Take:
+        """Follows one subject from just where `camera` is."""
+        rig = Follow(self.roadmap, name, lens=camera.lens)
+        rig.take_over(camera, velocity)
+        return Take(Setup("follow", name), rig, 1.0)
+
+    def _rolled(self, setup: Setup, rig: Rig, subjects: Subjects, rules: Table) -> Take:
+        opening = replace(rig.propose(0.0, subjects), cut_reason="")
+        view, lookout = as_view(opening), self.lookout(subjects, setup.subjects)
+        quality = lookout.quality(view)
+        if quality and setup.subjects:
+            quality *= max(lookout.safety(view, FIRST_STEPS_S) ** 3, UNSAFE) * lookout.elbow_room(view)
+        return Take(setup, _Cued(rig, opening), quality, keeps_rules(rules, opening))
+
+    def _followed_from_elsewhere(self, setup: Setup, subjects: Subjects, rules: Table) -> Take | None:
+        """For when the place that a follow camera would choose breaks a rule."""
+        name = setup.subjects[0]
+        behind = [Vantage(name, 180.0, 15.0), Distance(name, DISTANCE * subjects[name].scale), Include(name, 0.5)]
+        opening = _opening(self.problem(behind, subjects, rules))
+        return opening and self._rolled(setup, self.follow_on(name, opening, ZERO).rig, subjects, rules)
+
+    def _solved(self, setup: Setup, constraints: Sequence[Constraint], subjects: Subjects, rules: Table) -> Take | None:
+        """None unless it looks like keeping its subjects for as long as a shot must last."""
+        names, seconds, lookout = setup.subjects, self.min_shot_s, self.lookout(subjects, setup.subjects)
+        if names[1:] and not (lookout.keep_together(seconds) and (setup.opens or all(map(self.paces.knows, names)))):
             return None
-        opening = shot_of(problem, relaxed(problem, required, problem.everything & ~required)).camera
-        view, names = as_view(opening), setup.subjects
-        quality = self.quality(view, subjects, names)
-        for share in (1.0, 0.5):
-            quality = quality and min(quality, self.outlook(view, subjects, names, share * self.min_shot_s))
-        return Take(setup, Hold(self.roadmap, names, problem.constraints, opening, self.paces), quality, cuts_well)
+        problem = self.problem(constraints, with_room(subjects, names, self.paces), rules)
+        if (opening := _opening(problem)) is None or not lookout.has_way(view := as_view(opening), seconds / 2):
+            return None
+        quality = lookout.quality(view)
+        for share in (1.0, 0.5, 0.25):
+            quality = quality and min(quality, lookout.outlook(view, share * seconds))
+        safety = quality and min(lookout.safety(view, share * seconds) for share in (0.3, 0.6, 1.0))
+        if safety < LEAST_SAFETY:
+            return None
+        return Take(setup, Hold(self.roadmap, names, constraints, opening, self.paces), quality * safety)
+
+
+def _opening(problem: Problem) -> Camera | None:
+    required = problem.required | sum(problem.basics.values())
+    if not problem.is_possible(required, CELLS):
+        return None
+    return shot_of(problem, relaxed(problem, required, problem.everything & ~required)).camera
 
 
 class _Cued(Wrapper):

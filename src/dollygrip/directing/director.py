@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from dollygrip.directing.audition import Crew
-from dollygrip.directing.channel import Brief, Channel
+from dollygrip.directing.channel import Channel
 from dollygrip.directing.goals import Goal
 from dollygrip.directing.idioms import coverage
 from dollygrip.directing.inset_desk import InsetDesk
@@ -124,6 +124,7 @@ class Director(Channel):
     def teleport(self) -> None:
         super().teleport()
         self._desk.clear()
+        self.crew.paces.forget()
 
     def _needed(self, subjects: Subjects) -> set[str]:
         """Everyone who might be filmed. A goal may name a subject who has gone, but not one who never was."""
@@ -138,11 +139,11 @@ class Director(Channel):
         self._known = needed
         if (covered := tuple(subjects)[:MOST_COVERED]) != self._covered:
             self._covered, self._everyone = covered, Goal("coverage", coverage(*covered), -math.inf, 0.0)
-        return needed.union(covered, self.take.setup.needs if self.take else ())
+        return needed.union(covered, self.setup.needs if self.setup else ())
 
     def _for_insets(self, subjects: Subjects) -> dict[str, list[Setup]]:
         """For each subject of the goals, the set-ups that are about it alone."""
-        briefs: list[Brief] = list(self.briefs[:-1] or self.briefs)
+        briefs = self.briefs[:-1] or self.briefs
         wanted: dict[str, list[Setup]] = {}
         for setup in (setup for brief in briefs for setup in brief.setups):
             for name in setup.subjects:

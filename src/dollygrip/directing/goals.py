@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from dollygrip.directing.audition import Crew
-from dollygrip.directing.channel import Brief
+from dollygrip.directing.choosing import Brief
 from dollygrip.directing.setups import Setup
 from dollygrip.framing.presenting import overview_of
 from dollygrip.framing.relaxing import bundles, fewest_shots
@@ -34,13 +34,13 @@ class Goal:
         if self._brief is None or self._stale_s <= 0.0:
             whole = self.setups[0]
             if self.setups[1:] or isinstance(whole.shot, Rig | str):
-                self._brief, self._stale_s = Brief(self.name, self.setups, self.blend_s), math.inf
+                self._brief, self._stale_s = Brief(self.name, self.setups, self.blend_s, True, self.setups), math.inf
             else:
                 parts = _parts(whole, crew, subjects) if whole.needs <= subjects.keys() else []
                 follows = [Setup("follow", name, preference=LAST_RESORT) for name in whole.subjects]
                 setups = [whole, *parts, *follows]
                 self._brief, self._stale_s = (
-                    Brief(self.name, setups, self.blend_s, bool(parts) and not insets),
+                    Brief(self.name, setups, self.blend_s, bool(parts) and not insets, self.setups),
                     RESPLIT_S,
                 )
         return self._brief
@@ -48,7 +48,8 @@ class Goal:
 
 def _parts(whole: Setup, crew: Crew, subjects: Subjects) -> list[Setup]:
     """The overview and the shots that a request splits into; none while one camera can do it all."""
-    problem = crew.problem(whole, subjects)
+    assert not isinstance(whole.shot, Rig | str)
+    problem = crew.problem(whole.shot, subjects)
     if problem.is_possible(problem.required | sum(problem.basics.values())):
         return []
     alone, _ = bundles(problem)

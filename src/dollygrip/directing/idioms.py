@@ -9,13 +9,13 @@ from dollygrip.framing.constraints import Constraint, Include, Vantage
 from dollygrip.framing.presenting import overview_of
 from dollygrip.model.errors import BadInput
 
-LAST_RESORT = 0.3
+LAST_RESORT = 0.2
 """The preference for simply following someone, when the level leaves no room for anything better."""
 
 MOST_PAIRED = 4
 """In a larger cast, only the first few get two-shots with one another."""
 
-_EYE_LEVEL, _RAISED = (-8.0, 3.0, 20.0), (0.0, 14.0, 45.0)
+_EYE_LEVEL, _RAISED = (-8.0, 3.0, 20.0), (0.0, 18.0, 45.0)
 
 
 def dialogue(first: str, second: str, *, speaker: str | None = None) -> list[Setup]:
@@ -26,7 +26,7 @@ def dialogue(first: str, second: str, *, speaker: str | None = None) -> list[Set
     both = [Include(name, (0.4, 0.65, 1.0)) for name in (first, second)]
     setups = [Setup("two-shot", both, preference=0.7 if speaker else 1.0, opens=True)]
     for name, other in ((first, second), (second, first)):
-        favour = 0.9 if speaker is None else 1.0 if name == speaker else 0.45
+        favour = 0.9 if speaker is None else 1.0 if name == speaker else 0.35
         over = [OverShoulder(name, other, relax=False), Size(name, "medium")]
         setups += [
             Setup("over the shoulder", over, preference=favour),
@@ -44,8 +44,8 @@ def chase(pursuer: str, quarry: str) -> list[Setup]:
         return [Vantage(near, bearing, _RAISED, relax=False, strength=2.0), Include(near, 1.0), Include(far, 1.0)]
 
     return [
-        Setup("behind the pursuer", both(pursuer, quarry, (130.0, 160.0, 230.0)), opens=True),
-        Setup("ahead of the quarry", both(quarry, pursuer, (-50.0, 20.0, 50.0)), preference=0.95),
+        Setup("behind the pursuer", both(pursuer, quarry, (120.0, 150.0, 240.0))),
+        Setup("ahead of the quarry", both(quarry, pursuer, (-60.0, 30.0, 60.0)), preference=0.95),
         Setup("alongside", both(quarry, pursuer, (60.0, 100.0, 130.0)), preference=0.85),
         Setup("alongside", both(quarry, pursuer, (-130.0, -100.0, -60.0)), preference=0.85),
         Setup("follow", quarry, preference=0.6),
@@ -76,9 +76,9 @@ def coverage(*names: str) -> list[Setup]:
     _distinct("coverage", names)
     setups = [Setup("follow", name, preference=0.8) for name in names]
     if len(names) > 2:
-        setups.append(Setup("overview", overview_of(names), opens=True))
+        setups.append(Setup("overview", overview_of(names)))
     for pair in itertools.combinations(names[:MOST_PAIRED], 2):
-        setups.append(Setup("two-shot", [Include(name, (0.5, 1.0, 1.0)) for name in pair], opens=True))
+        setups.append(Setup("two-shot", [Include(name, (0.5, 1.0, 1.0)) for name in pair]))
     return setups
 
 

@@ -1,9 +1,10 @@
 """The live insets: one for each subject that matters and that no other view shows plainly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dollygrip.directing.audition import Crew
-from dollygrip.directing.channel import Brief, Channel
+from dollygrip.directing.channel import Channel
+from dollygrip.directing.choosing import Brief
 from dollygrip.directing.setups import Setup
 from dollygrip.framing.body import as_bodies
 from dollygrip.framing.insets import Box, free_slot, subject_boxes
@@ -17,6 +18,9 @@ PLAIN, FAINT = 0.75, 0.6
 
 PATIENCE_S = 0.5
 """How long a subject must be missed, or be plain elsewhere, before an inset opens or closes."""
+
+INSET_FOV_DEG = 36.0
+"""Tighter than the main view, or a followed subject is a speck in a picture this small."""
 
 ROOMY = 0.06
 """Of the screen, between a new slot and the subjects, so that the inset need not move again soon."""
@@ -32,7 +36,8 @@ class _Inset:
 
 class InsetDesk:
     def __init__(self, crew: Crew, max_shot_s: float) -> None:
-        self._crew, self._max_shot_s = crew, max_shot_s
+        self._crew = crew._replace(lens=replace(crew.lens, fov_y_deg=INSET_FOV_DEG)) if crew.zooms else crew
+        self._max_shot_s = max_shot_s
         self._open: dict[str, _Inset] = {}
         self._missed_s: dict[str, float] = {}
 
@@ -51,20 +56,23 @@ class InsetDesk:
                 inset.repeated_s + dt if name in wanted and self._seen(name, views, subjects) >= PLAIN else 0.0
             )
             # A cut hides the closing, so then it need not wait.
-            repeats = name in main.subjects if main.cut_reason else False
-            repeats = (repeats and inset.repeated_s > 0.0) or inset.repeated_s > PATIENCE_S
+            repeats = inset.repeated_s > (0.0 if main.cut_reason else PATIENCE_S) or main.subjects == (name,)
             if name not in wanted or repeats or len(shown) >= most:
                 del self._open[name]
             elif viewport := self._viewport(dt, subjects, inset, Brief(name, wanted[name], restless=False), covered):
                 views.append(as_view(viewport.camera))
                 shown.append(viewport)
-        missed = (name for name in wanted if name not in self._open and self._seen(name, views, subjects) < FAINT)
+        missed = (
+            name
+            for name in wanted
+            if name not in self._open and main.subjects != (name,) and self._seen(name, views, subjects) < FAINT
+        )
         self._missed_s = {name: self._missed_s.get(name, 0.0) + dt for name in missed}
         self._open_next(most)
         return tuple(shown)
 
     def _seen(self, name: str, views: list[View], subjects: Subjects) -> float:
-        return max(self._crew.quality(view, subjects, (name,)) for view in views)
+        return max(self._crew.lookout(subjects, (name,)).quality(view) for view in views)
 
     def _viewport(
         self, dt: float, subjects: Subjects, inset: _Inset, brief: Brief, covered: list[Box]

@@ -9,15 +9,15 @@ from dollygrip.framing.rules import crosses_line, is_jump_cut
 from dollygrip.framing.terms import HELD, IGNORED, Stage
 from dollygrip.geometry.clearance import clearance
 from dollygrip.geometry.kernel import kernel
-from dollygrip.geometry.rays import blocked, first_hit
+from dollygrip.geometry.rays import first_hit
 from dollygrip.geometry.vectors import UP, ZERO, cross, distance, moved, sub, unit, vec
 from dollygrip.model.arrays import Vec
 
 SIGHT_SHARES = (0.0, (HEAD - CHEST) / (HEAD - HIPS), 1.0)
 """Where a sight's points are, from the head down to its lowest. For a whole subject they are the key points."""
 
-FLANK_COST = 0.1
-"""For a wall's edge over one side of a subject whose middle shows."""
+FLANK_COST = 0.2
+"""For a wall's edge, or someone's shoulder, over one side of a subject whose middle shows."""
 
 NEARLY_SETTLED = 0.02
 """Radians of aim that make no difference when cameras are compared."""
@@ -90,5 +90,5 @@ def _sight_cost(stage: Stage, roles: bytes, eye: Vec, choosy: bool) -> float:
                 aside = unit(cross(sub(middle, eye), UP))
                 for side in (-1.0, 1.0):
                     flank = moved(middle, aside, side * stage.bodies[subject, RADIUS])
-                    cost += FLANK_COST * sight.weight * blocked(stage.solids, eye, flank)
+                    cost += FLANK_COST * sight.weight * hidden_from(stage.solids, stage.bodies, subject, eye, flank)
     return cost

@@ -5,6 +5,7 @@ import math
 from dollygrip.framing.body import CHEST, HEAD, HEIGHT, KEY_POINTS, POINTS_TO_SHOW, body_point
 from dollygrip.framing.limits import NEAREST, STEEPEST_DEG
 from dollygrip.framing.projection import View, in_frame, points_shown, project
+from dollygrip.framing.sizes import SIZES
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.vectors import clamp, norm, sub
@@ -23,6 +24,9 @@ PARTLY_HIDDEN = 0.7
 WORST = 0.3
 """What is left of it at the very edge, at the steepest, or at the nearest: poor, but better than not in view."""
 
+_CLOSE_UP = SIZES["close-up"].most
+"""In a shot this tight, one key point is all that there is room for."""
+
 _STEEPEST, _STEEP = math.sin(math.radians(STEEPEST_DEG)), math.sin(math.radians(STEEPEST_DEG / 2))
 
 
@@ -30,14 +34,14 @@ _STEEPEST, _STEEP = math.sin(math.radians(STEEPEST_DEG)), math.sin(math.radians(
 def subject_quality(solids: Solids, bodies: Floats, index: int, view: View) -> float:
     """0 unless the subject is in view; 1 if it is unhidden, plain to see, off the edges, and neither steep nor near."""
     shown, framed = points_shown(solids, bodies, index, view), 0
-    if shown < POINTS_TO_SHOW:
-        return 0.0
     for share in KEY_POINTS:
         framed += in_frame(view, body_point(bodies, index, share))
     chest, height = body_point(bodies, index, CHEST), bodies[index, HEIGHT]
     x, _, depth = project(view, chest)
-    offset = sub(view.eye, chest)
-    size = math.sqrt(min(height / (2.0 * depth * view.half_height) / PLAIN_SIZE, 1.0))
+    offset, span = sub(view.eye, chest), 2.0 * depth * view.half_height / height
+    if shown < (1 if 0.0 < span < _CLOSE_UP else POINTS_TO_SHOW):
+        return 0.0
+    size = math.sqrt(min(1.0 / abs(span) / PLAIN_SIZE, 1.0))
     whole = 1.0 if shown == framed and in_frame(view, body_point(bodies, index, HEAD)) else PARTLY_HIDDEN
     steep = _fading(abs(offset[2]) / norm(offset), _STEEP, _STEEPEST)
     near = _fading(norm(offset) * HUMAN_HEIGHT / height, NEAREST, NEAREST / 2)
