@@ -2,7 +2,11 @@
 
 Each case is filmed three ways: both its walks together, with no goal; a dialogue, with the speaker posted at each turn;
 and a chase along its first walk (benchmarks/staged.py). A frame counts as in view only if every subject that the
-director says it is of shows two of hips, chest and head. Times are those of `update`, in processor time.
+director says it is of shows two of hips, chest and head.
+
+A shot of two that is losing one goes on as a shot of the other, by a reported blend. "As cut to" forgives no such thing,
+and wants all the subjects that each shot began with. "Merged" is the share of frames in which the generated walkers pass
+through each other, so that no camera sees either. Times are those of `update`, in processor time.
 """
 
 import argparse
@@ -52,10 +56,14 @@ def rows(chosen, kinds, seed):
         for kind, (motions, cues) in scenes(case, seed).items():
             if not kinds or kind in kinds:
                 track, whom, changes, took = direct(case.roadmap, motions, cues)
+                first, second = motions.values()
                 yield {
                     "case": case.name,
                     "scene": kind,
                     **check_edit(level, track, motions, whom=whom),
+                    "as cut to %": check_edit(level, track, motions)["in view %"],
+                    "merged %": 100
+                    * np.mean(np.linalg.norm(first.positions - second.positions, axis=1) < first.radius),
                     "both on %": 100 * np.mean([len(each) > 1 for each in whom]),
                     "blends": sum(change.kind == "blend" for _, change in changes),
                     "median ms": np.median(took),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dollygrip.directing.continuity import cut_rules, keeps_rules
+from dollygrip.directing.continuity import keeps_rules
 from dollygrip.directing.holding import Hold, with_room
 from dollygrip.directing.lookout import Lookout
 from dollygrip.directing.paces import Paces
@@ -27,6 +27,9 @@ from dollygrip.roadmap.roadmap import Roadmap
 
 CELLS = 100
 """Tried for a solved shot. One that only a longer search would find has no room to move in."""
+
+ROOM = 1.4
+"""Camera radii kept clear round an opening, so that the guard has no cause to move it."""
 
 LEAST_SAFETY = 0.85
 """The least chance of keeping its subjects in sight with which a solved shot is taken."""
@@ -57,12 +60,13 @@ class Crew(NamedTuple):
         return Lookout(self.roadmap, self.paces, subjects, names)
 
     def problem(self, constraints: Sequence[Constraint], subjects: Subjects, rules: Table = NO_CUTS) -> Problem:
-        world, radius = self.roadmap.world, self.roadmap.camera_radius
+        world, radius = self.roadmap.world, ROOM * self.roadmap.camera_radius
         return Problem(world, subjects, constraints, self.lens, radius, zooms=self.zooms, cuts=rules)
 
-    def audition(self, setup: Setup, subjects: Subjects, before: Camera | None, may_blend: bool = False) -> Take | None:
-        """The set-up, from where a cut from `before` keeps the rules; or if it `may_blend`, from anywhere."""
-        rules = NO_CUTS if before is None else cut_rules(self.roadmap.world.solids, subjects, before, setup.subjects)
+    def audition(
+        self, setup: Setup, subjects: Subjects, rules: Table = NO_CUTS, may_blend: bool = False
+    ) -> Take | None:
+        """The set-up, from where a cut keeps the `rules`; or if it `may_blend`, from anywhere."""
         if isinstance(setup.shot, str):
             take = self._rolled(setup, Follow(self.roadmap, setup.shot, lens=self.lens), subjects, rules)
             return (
@@ -102,7 +106,9 @@ class Crew(NamedTuple):
         name = setup.subjects[0]
         behind = [Vantage(name, 180.0, 15.0), Distance(name, DISTANCE * subjects[name].scale), Include(name, 0.5)]
         opening = _opening(self.problem(behind, subjects, rules))
-        return opening and self._rolled(setup, self.follow_on(name, opening, ZERO).rig, subjects, rules)
+        return (
+            None if opening is None else self._rolled(setup, self.follow_on(name, opening, ZERO).rig, subjects, rules)
+        )
 
     def _solved(self, setup: Setup, constraints: Sequence[Constraint], subjects: Subjects, rules: Table) -> Take | None:
         """None unless it looks like keeping its subjects for as long as a shot must last."""

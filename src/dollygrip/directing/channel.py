@@ -116,6 +116,11 @@ class Channel(Rig):
         super().reset()
         self._chooser = Chooser(self.crew, 2.0 * self.max_shot_s)
 
+    def _wake(self) -> None:
+        """Has the briefs looked at in the next frame, if the shot may end."""
+        if self._on is not None:
+            self._on.review_s = 0.0
+
     def _direct(self, subjects: Subjects) -> str:
         """Changes shot if it should. Gives the reason, if that is by a cut."""
         on, shown, now_s = self._on, self._shown, self._chooser.now_s
@@ -143,7 +148,7 @@ class Channel(Rig):
             if take := self._chooser.best(brief, subjects, None, arriving=True):
                 break
         else:  # Nobody can be seen from anywhere, but there must be a picture.
-            take = self.crew.audition(Setup("follow", next(iter(subjects))), subjects, None)
+            take = self.crew.audition(Setup("follow", next(iter(subjects))), subjects)
         assert take is not None
         self._roll(brief, take, take.rig)
         return reason

@@ -5,7 +5,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from dollygrip.directing.audition import Crew, Take
+from dollygrip.directing.continuity import cut_rules
 from dollygrip.directing.setups import Setup
+from dollygrip.framing.terms import NO_CUTS
 from dollygrip.model.camera import Camera
 from dollygrip.rigs.rig import Rig, Subjects
 
@@ -31,6 +33,13 @@ class Brief:
     """Whether it tires of a shot."""
     posting: object = None
     """Differs each time that the goal is posted anew."""
+
+    @property
+    def pair(self) -> list[str]:
+        """Two subjects of whom one is filmed by way of the other, as over a shoulder; or none."""
+        return next(
+            (sorted(each.needs) for each in self.setups if len(each.needs) == 2 and len(each.subjects) == 1), []
+        )
 
 
 class Chooser:
@@ -63,11 +72,13 @@ class Chooser:
         setups = (setup for setup in brief.setups if setup is not but and setup.needs <= subjects.keys())
         hopes = sorted(((self._hope(setup, arriving), setup) for setup in setups), key=lambda each: -each[0])
         before, best = None if arriving and brief.blend_s != 0.0 else before, None
+        solids = self._crew.roadmap.world.solids
         for hope, setup in hopes:
             if hope <= bar:
                 break
             self.auditions += 1
-            if take := self._crew.audition(setup, subjects, before, may_blend=arriving):
+            rules = NO_CUTS if before is None else cut_rules(solids, subjects, before, setup.subjects, brief.pair)
+            if take := self._crew.audition(setup, subjects, rules, may_blend=arriving):
                 quality = max(take.quality, LAST_RESORT) if arriving and isinstance(setup.shot, Rig) else take.quality
                 score = hope * quality * (1.0 if take.cuts_well else LAST_RESORT * arriving)
                 if score > bar:

@@ -41,12 +41,17 @@ def line_of_interest(
     return None
 
 
-def cut_rules(solids: Solids, subjects: Mapping[str, Subject], before: Camera, after: Sequence[str]) -> Table:
-    """What a cut from `before` to a shot of the subjects `after` must respect, as rows of `terms.CUT`."""
+def cut_rules(
+    solids: Solids, subjects: Mapping[str, Subject], before: Camera, after: Sequence[str], pair: Sequence[str] = ()
+) -> Table:
+    """What a cut from `before` to a shot of the subjects `after` must respect, as rows of `terms.CUT`.
+
+    The line between a `pair` who are talking holds even between two shots of one of them.
+    """
     view, chests = as_view(before), {name: point_of(subjects[name], CHEST) for name in after}
     rules = [(chest, ZERO) for name, chest in chests.items() if name in before.subjects or in_frame(view, chest)]
-    if line := line_of_interest(solids, subjects, before.subjects, after):
-        rules.append(line)
+    lines = (line_of_interest(solids, subjects, *names) for names in ((before.subjects, after), (pair[:1], pair[1:])))
+    rules += filter(None, lines)
     return np.array([(view.eye, view.half_height, *rule) for rule in rules], CUT)
 
 

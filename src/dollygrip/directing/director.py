@@ -95,10 +95,12 @@ class Director(Channel):
         # One that is replaced keeps its place among its equals.
         goals = {**self._goals, name: goal} if name in self._goals else {name: goal, **self._goals}
         self._goals = dict(sorted(goals.items(), key=lambda each: -each[1].priority))
+        self._wake()
 
     def withdraw(self, name: str) -> None:
         """Drops a goal, if it is still there. Its shot runs on to the minimum length."""
         self._goals.pop(name, None)
+        self._wake()
 
     def propose(self, dt: float, subjects: Subjects) -> Camera:
         needed = self._needed(subjects)

@@ -30,7 +30,7 @@ def dialogue(first: str, second: str, *, speaker: str | None = None) -> list[Set
         over = [OverShoulder(name, other, relax=False), Size(name, "medium")]
         setups += [
             Setup("over the shoulder", over, preference=favour),
-            Setup("single", single(name, "medium close-up"), preference=0.92 * favour),
+            *(Setup("single", _single(name, side), preference=0.92 * favour) for side in (1.0, -1.0)),
             Setup("follow", name, preference=LAST_RESORT * favour),
         ]
     return setups
@@ -82,9 +82,10 @@ def coverage(*names: str) -> list[Setup]:
     return setups
 
 
-def single(name: str, size: str) -> list[Constraint]:
-    """One subject at eye level, three-quarters on, with room to look into."""
-    return [Size(name, size), Vantage(name, (-65.0, 28.0, 65.0), _EYE_LEVEL, relax=False), LeadRoom(name, 0.62)]
+def _single(name: str, side: float) -> list[Constraint]:
+    """One subject at eye level, three-quarters on from its left (1) or its right (-1), with room to look into."""
+    bearings = sorted(side * each for each in (15.0, 30.0, 65.0))
+    return [Size(name, "medium close-up"), Vantage(name, bearings, _EYE_LEVEL, relax=False), LeadRoom(name, 0.62)]
 
 
 def _distinct(idiom: str, names: Sequence[str]) -> None:

@@ -48,7 +48,8 @@ class InsetDesk:
         self, dt: float, subjects: Subjects, main: Camera, wanted: dict[str, list[Setup]], most: int
     ) -> tuple[Viewport, ...]:
         """`wanted` has the set-ups for each subject that matters, the most important first."""
-        views, shown = [as_view(main)], []
+        views = [as_view(main)]
+        shown: list[Viewport] = []
         covered = subject_boxes(views[0], as_bodies(subjects.values()))
         for name, inset in list(self._open.items()):
             inset.age_s += dt

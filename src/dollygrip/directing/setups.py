@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from operator import attrgetter
 from typing import TypeAlias
 
 from dollygrip.framing.composition import Relation
@@ -36,7 +37,7 @@ class Setup:
             others = [] if shot.subject is None else [shot.subject]
             named = [name for name in others if name not in shot.rides]
         elif isinstance(shot, Sequence) and shot and all(isinstance(each, Constraint) for each in shot):
-            named = [each.subject for each in sorted(shot, key=lambda each: -each.strength)]
+            named = [each.subject for each in sorted(shot, key=attrgetter("strength"), reverse=True)]
             others = [each.other for each in shot if isinstance(each, Relation)]
         else:
             raise BadInput(f'the shot of set-up "{self.name}" must be constraints, a rig or a name, not {shot!r}')

@@ -5,7 +5,7 @@ import math
 from dollygrip.framing.aiming import aim, zoom
 from dollygrip.framing.body import CHEST, HEAD, HIPS, RADIUS, body_gap, hidden_from
 from dollygrip.framing.regions import point_of
-from dollygrip.framing.rules import crosses_line, is_jump_cut
+from dollygrip.framing.rules import is_jump_cut, side_of_line
 from dollygrip.framing.terms import HELD, IGNORED, Stage
 from dollygrip.geometry.clearance import clearance
 from dollygrip.geometry.kernel import kernel
@@ -65,7 +65,8 @@ def judge(stage: Stage, roles: bytes, eye: Vec, short: float, enough: float, bar
 def _cuts_well(stage: Stage, eye: Vec, half_height: float) -> bool:
     for cut in stage.cuts:
         before, point, line = vec(cut.eye), vec(cut.point), vec(cut.line)
-        if crosses_line(before, eye, point, line):
+        side = side_of_line(before, point, line)
+        if side and side_of_line(eye, point, line) != side:  # From on the line, the next cut could go either way.
             return False
         if line == ZERO and is_jump_cut(before, eye, point, cut.half_height / half_height):
             return False

@@ -41,7 +41,7 @@ def bundles(problem: Problem) -> tuple[list[int], int]:
 
     Also gives a constraint that no camera meets even in a shot of its own, or 0.
     """
-    found = []
+    found: list[int] = []
     for name, about in problem.about.items():
         left, basics = about & problem.required, problem.basics[name]
         while left:

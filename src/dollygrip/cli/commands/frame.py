@@ -53,7 +53,7 @@ def frame(
         name: dg.Motion(
             [described.time],
             [each.position],
-            forwards=[(0, 1, 0) if each.forward is None else each.forward],
+            forwards=None if each.forward is None else [each.forward],
             height=each.height,
             radius=each.radius,
         )
