@@ -105,5 +105,6 @@ from .stories.catalogue import STORIES as STORIES
 from .stories.catalogue import story as story
 from .stories.demo import demo_level as demo_level
 from .stories.demo import demo_run as demo_run
+from .stories.performance import Performance as Performance
 from .stories.story import Story as Story
 from .warm import warm_up as warm_up

@@ -16,6 +16,9 @@ Point: TypeAlias = tuple[float, float]
 NEARBY = 2.0
 """Metres: the side of the squares by which obstacles are looked up, and more than any character's radius."""
 
+SCAN = 0.7
+"""Cells between the points of a line that are looked up."""
+
 ROUTES_KEPT = 256
 
 
@@ -46,7 +49,9 @@ class Ground:
     def __init__(self, area: Rectangle, obstacles: Sequence[Obstacle], cell: float, margin: float) -> None:
         self.area, self.obstacles, self.cell = area, obstacles, cell
         west, south, east, north = area
-        x, y = np.meshgrid(np.arange(west, east + cell, cell) + cell / 2, np.arange(south, north + cell, cell) + cell / 2)
+        x, y = np.meshgrid(
+            np.arange(west, east + cell, cell) + cell / 2, np.arange(south, north + cell, cell) + cell / 2
+        )
         gaps = [x - west, east - x, y - south, north - y, *(each.gaps(x, y) for each in obstacles)]
         self._open = np.min(gaps, axis=0) > margin
         self._rows: list[list[bool]] = self._open.tolist()
@@ -54,18 +59,15 @@ class Ground:
         self._near = functools.cache(self._obstacles_near)
         self._towards = functools.lru_cache(ROUTES_KEPT)(self._next_cells)
 
-    def is_open(self, x: float, y: float) -> bool:
-        west, south, east, north = self.area
-        inside = west < x < east and south < y < north
-        return inside and self._rows[int((y - south) / self.cell)][int((x - west) / self.cell)]
-
     def is_clear(self, start: Point, end: Point, skip: float = 0.0) -> bool:
         """Whether the cells along a line are open, but for its first `skip` metres."""
-        (x, y), length = start, math.dist(start, end)
-        steps = math.ceil(2 * length / self.cell)
-        dx, dy = (end[0] - x) / max(steps, 1), (end[1] - y) / max(steps, 1)
-        first = math.ceil(2 * skip / self.cell)
-        return all(self.is_open(x + dx * step, y + dy * step) for step in range(first, steps + 1))
+        (west, south, east, north), rows, cell = self.area, self._rows, self.cell
+        if not (west < end[0] < east and south < end[1] < north):
+            return False
+        steps = math.ceil(math.dist(start, end) / (SCAN * cell)) or 1
+        x, y = (start[0] - west) / cell, (start[1] - south) / cell
+        dx, dy = (end[0] - start[0]) / (cell * steps), (end[1] - start[1]) / (cell * steps)
+        return all(rows[int(y + dy * n)][int(x + dx * n)] for n in range(math.ceil(skip / (SCAN * cell)), steps + 1))
 
     def anywhere(self, chance: random.Random) -> Point:
         return tuple(self._middles[chance.randrange(len(self._middles))].tolist())

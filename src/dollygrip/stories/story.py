@@ -73,8 +73,8 @@ class Story(ABC):
     @property
     def shot_label(self) -> str:
         """What the main view is."""
-        assert self.director.take is not None
-        return f"{self.director.goal}: {self.director.take.setup.name}"
+        assert self.director.setup is not None
+        return f"{self.director.goal}: {self.director.setup.name}"
 
     @classmethod
     def control(cls, name: str) -> Control:

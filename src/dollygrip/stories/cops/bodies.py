@@ -17,7 +17,7 @@ HEIGHT, BAG_HEIGHT = 1.8, 0.62
 FEET = ((0.0, 0.11), (0.0, -0.11))
 
 _WALK = Clip(cadence=0.1, planted=0.56, lift=0.11, bounce=0.02, lean=0.05)
-_RUN = Clip(cadence=0.12, planted=0.36, lift=0.36, bounce=-0.035, crouch=0.03, lean=0.26, nod=-0.15, mouth=0.6)
+_RUN = Clip(cadence=0.13, planted=0.27, lift=0.36, bounce=-0.03, crouch=-0.025, lean=0.26, nod=-0.15, mouth=0.6)
 
 CLIPS = {
     "search": _WALK._replace(sway=0.7),
@@ -30,7 +30,7 @@ CLIPS = {
     "deliver": _WALK._replace(lean=-0.1, nod=-0.2, sway=0.3, mouth=1.0, raised=1.0),
     "held": _WALK._replace(crouch=0.05, lean=-0.08, nod=0.2, raised=1.0),
     "dazed": _WALK._replace(crouch=0.14, lean=0.4, nod=0.1, sway=0.9, mouth=0.7),
-    "gape": _WALK._replace(lean=-0.05, mouth=1.0),
+    "back off": _WALK._replace(mouth=1.0),
 }
 """One for each goal. With `raised` above 0 the hands go up, and below 0 they reach forwards."""
 

@@ -10,22 +10,22 @@ from dollygrip.stories.animation import Animation
 from dollygrip.stories.character import Character, State
 from dollygrip.stories.cops import bodies
 from dollygrip.stories.cops.town import DOORS, Town
-from dollygrip.stories.ground import Point
+from dollygrip.stories.ground import Point, bearing
 from dollygrip.stories.motor import Motor
 
 OFFICER, ROBBERS = "Murphy", ("Sam", "Jake")
 PEOPLE = (OFFICER, *ROBBERS)
 
-STROLLING, LADEN = 0.5, 0.8
+STROLLING, LADEN = 0.5, 0.86
 """Shares of full speed: while searching, and under the weight of the bag."""
 
-ARMS_REACH, CATCH_REACH, AT_DOOR = 0.95, 1.35, 2.0
+ARMS_REACH, CATCH_REACH, AT_DOOR, ONLOOKING = 0.95, 1.7, 2.0, 4.5
 """Metres."""
 
-HEAD_START_S, REMEMBERS_S = 1.0, 4.0
+HEAD_START_S, REMEMBERS_S = 2.5, 4.0
 """How long a pursuit lasts at least, and how long it goes on after a carrier who is out of sight."""
 
-SECONDS = {"stoop": 0.7, "gloat": 1.4, "arrest": 1.6, "deliver": 2.6, "held": 8.0, "dazed": 3.6, "gape": 2.8}
+SECONDS = {"stoop": 0.7, "gloat": 1.6, "arrest": 2.6, "deliver": 3.5, "held": 9.0, "dazed": 5.5, "back off": 5.0}
 """The goals that are reached by letting time pass."""
 
 
@@ -40,6 +40,7 @@ class Bag:
 
 class Planner(Protocol):
     bag: Bag
+    people: "list[Person]"
 
     def successor(self, person: "Person", outcome: str) -> str:
         """The goal that follows the person's present one, which has ended so."""
@@ -54,8 +55,9 @@ class Person(Character):
         self.facing: Point | None = None
         """What it turns to while it stands."""
         self._stroll, self._seen_s = place, 0.0
-        motor = Motor(town.ground, place, chance.uniform(-math.pi, math.pi), 0.35, 0.6, acceleration=6.0)
+        motor = Motor(town.ground, place, chance.uniform(-math.pi, math.pi), 0.35, 0.6, acceleration=7.5)
         acts = {"search": self._search, "fetch": self._fetch, "carry": self._carry, "pursue": self._pursue}
+        acts["back off"] = self._back_off
         states = {goal: State(clip, acts.get(goal, self._wait)) for goal, clip in bodies.CLIPS.items()}
         super().__init__(name, motor, Animation(motor, bodies.CLIPS["search"], bodies.FEET, 0.46), states)
 
@@ -71,7 +73,8 @@ class Person(Character):
     def _search(self) -> str | None:
         bag = self._plot.bag
         if math.dist(self.motor.place, self._stroll) < AT_DOOR:
-            self._stroll = self._town.ground.anywhere(self._chance)
+            spots = (self._town.ground.anywhere(self._chance) for _ in range(2))
+            self._stroll = min(spots, key=lambda spot: math.hypot(*spot))  # The outskirts are dull.
         self.motor.go_to(self._stroll, STROLLING * self.speed)
         if bag.claimed or not self.sees(bag.holder.motor.place if bag.holder else bag.place):
             return None
@@ -81,7 +84,7 @@ class Person(Character):
         bag = self._plot.bag
         if bag.holder or bag.claimed:
             return self._plot.successor(self, "was too late")
-        self.motor.go_to(bag.place, self.speed, short_by=0.7 * ARMS_REACH)
+        self.motor.go_to(bag.place, self.speed, short_by=self._room(bag.place, 0.7 * ARMS_REACH))
         return self._plot.successor(self, "done") if math.dist(self.motor.place, bag.place) < ARMS_REACH else None
 
     def _carry(self) -> str | None:
@@ -96,10 +99,30 @@ class Person(Character):
             return self._plot.successor(self, "was too late")
         quarry = bag.holder.motor.place
         self._seen_s = self.state_s if self.sees(quarry) else min(self._seen_s, self.state_s)
-        self.motor.go_to(quarry, self.speed, short_by=CATCH_REACH / 2, arriving_at=bag.holder.motor.speed)
+        self.motor.go_to(
+            quarry, self.speed, short_by=self._room(quarry, 0.7 * CATCH_REACH), arriving_at=bag.holder.motor.speed
+        )
         if self.distance_to(bag.holder) < CATCH_REACH and self.state_s > HEAD_START_S:
             return self._plot.successor(self, "done")
         return self._plot.successor(self, "lost") if self.state_s - self._seen_s > REMEMBERS_S else None
+
+    def _back_off(self) -> str | None:
+        """Whoever came second looks on from a distance."""
+        bag, place = self._plot.bag, self.motor.place
+        scene = bag.holder.motor.place if bag.holder else bag.place
+        if math.dist(place, scene) < ONLOOKING and self.state_s < SECONDS["back off"] / 2:
+            self.motor.go(bearing(scene, place), STROLLING * self.speed)
+            return None
+        self.facing = scene
+        return self._wait()
+
+    def _room(self, prize: Point, least: float) -> float:
+        """How far short of the prize to stay. It hangs back while a rival is nearer, so that there is no scrum."""
+        mine, rivals = (
+            math.dist(self.motor.place, prize),
+            (each for each in self._plot.people if each.state == self.state),
+        )
+        return ONLOOKING if any(math.dist(each.motor.place, prize) < min(mine, ONLOOKING) for each in rivals) else least
 
     def _wait(self) -> str | None:
         self.motor.stop(self.facing)

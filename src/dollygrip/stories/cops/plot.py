@@ -15,19 +15,19 @@ SUCCESSORS = {
     ("search", "saw the bag"): ("fetch", "{name} spots the money bag."),
     ("search", "saw the carrier"): ("pursue", "{name} sees {holder} with the money, and gives chase."),
     ("fetch", "done"): ("stoop", ""),
-    ("fetch", "was too late"): ("gape", ""),
+    ("fetch", "was too late"): ("back off", ""),
     ("stoop", "done"): ("gloat", "{name} has the money."),
     ("gloat", "done"): ("carry", "{name} makes for the {base}."),
     ("carry", "done"): ("deliver", "{name} gets the money to the {base}."),
     ("pursue", "done"): ("gloat", "{name} snatches the bag from {holder}!"),
     ("pursue", "arrested"): ("arrest", '"Hands up!" {name} arrests {holder}.'),
     ("pursue", "lost"): ("search", "{holder} has given {name} the slip."),
-    ("pursue", "was too late"): ("gape", ""),
+    ("pursue", "was too late"): ("back off", ""),
     ("arrest", "done"): ("gloat", "{name} takes the money back."),
     ("deliver", "done"): ("search", "A careless teller has lost another bag."),
     ("held", "done"): ("search", ""),
     ("dazed", "done"): ("search", ""),
-    ("gape", "done"): ("search", ""),
+    ("back off", "done"): ("search", ""),
 }
 """For each goal and the way that it ended, the next goal and the commentary."""
 
@@ -83,7 +83,7 @@ class Plot:
         if holder.state == "deliver":
             return Epoch("delivery", (holder.name, holder.base))
         if "pursue" in by_goal:
-            return Epoch("pursuit", (by_goal["pursue"], holder.name))
+            return Epoch("pursuit", (OFFICER if self.people[0].state == "pursue" else by_goal["pursue"], holder.name))
         return Epoch("transport", (holder.name, holder.base))
 
     def _settle(self, person: Person, goal: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import dollygrip as dg
 from dollygrip.stories.cops.people import PEOPLE
 from dollygrip.stories.cops.plot import Epoch, Plot
+from dollygrip.stories.cops.town import DOORS
 
 VANTAGES = {
     "behind": (165.0, 14.0),
@@ -23,7 +24,9 @@ WATCHABLE = (*PEOPLE, "bag", "bank", "hideout")
 TOGETHER, APART = 11.0, 14.0
 """Metres between two subjects: they are offered a shot together below the first, and lose it above the second."""
 
-ALONE, ASIDE = 0.6, 0.25
+TWO_SHOT_METRES, LOW = (4.2, 5.2, 14.0), (0.0, 8.0, 30.0)
+
+ALONE, ASIDE = 0.45, 0.1
 """Preferences, beside 1 for a shot of two: for a person alone, and for a thing alone."""
 
 
@@ -36,7 +39,8 @@ class Selector:
         self.goal = Epoch("", ())
         """The name and the subjects of the goal that is posted."""
 
-    def post(self, subjects: "Mapping[str, dg.Subject]") -> None:
+    def post(self, subjects: "Mapping[str, dg.Subject]") -> set[str]:
+        """Gives the subjects of the goal, and of the shot on screen."""
         goal = self._wanted()
         gap = math.dist(*(subjects[name].position for name in (goal.subjects * 2)[:2]))
         self._together = len(goal.subjects) == 2 and gap < (APART if self._together and goal == self.goal else TOGETHER)
@@ -46,6 +50,7 @@ class Selector:
             self._director.post(goal.name, self._setups(goal))
             self._posted, self.goal = posted, goal
         self._director.information = self._settings["information"]
+        return {*goal.subjects, *(self._director.setup.needs if self._director.setup else ())}
 
     def _wanted(self) -> Epoch:
         watch, also = self._settings["watch"], self._settings["also watch"]
@@ -59,14 +64,26 @@ class Selector:
 
     def _setups(self, goal: Epoch) -> "list[dg.Setup]":
         setups = [self._alone(name) for name in goal.subjects]
+        # For when a cut to the preferred vantage would break a rule: the director finds a side that does not.
+        setups += [dg.Setup(name, name, preference=ALONE / 2) for name in goal.subjects if name in PEOPLE]
         if not self._together:
-            return setups
+            return [*setups, *self._overview(goal.subjects)] if goal.subjects[1:] else setups
         first, second = goal.subjects
         if goal.name == "pursuit":
             return [*(each for each in dg.chase(first, second) if each.subjects[1:]), *setups]
-        both = [dg.Include(first, 1.0, strength=2.0), dg.Include(second, 1.0), self._vantage(first)]
-        both.append(dg.Distance(first, (4.5, 5.5, 14.0)))
-        return [dg.Setup("two-shot", both, opens=True), *setups]
+        both = [dg.Include(first, 1.0, strength=2.0), dg.Include(second, 1.0), dg.Distance(first, TWO_SHOT_METRES)]
+        if second in DOORS:
+            views = [dg.Vantage(second, (-60.0, 20.0, 60.0), LOW, relax=False)]
+        elif goal.name in ("arrest", "grab"):  # They face each other, so only a view from the side shows both.
+            views = [dg.Vantage(first, (side - 30.0, side, side + 30.0), LOW, relax=False) for side in (-80.0, 80.0)]
+        else:
+            views = [self._vantage(first)]
+        return [*(dg.Setup("two-shot", [*both, view], opens=True) for view in views), *setups]
+
+    def _overview(self, names: tuple[str, ...]) -> "list[dg.Setup]":
+        """A bird's-eye view of where everyone is."""
+        above = dg.Vantage(names[0], (-180.0, 0.0, 180.0), (25.0, 40.0, 58.0), relax=False)
+        return [dg.Setup("overview", [*(dg.Include(name, 1.0) for name in names), above])]
 
     def _vantage(self, name: str) -> "dg.Vantage":
         bearing, elevation = VANTAGES[self._settings.get(f"{name} vantage", "in front")]

@@ -29,7 +29,7 @@ class CopsAndRobbers(Story):
             for name, vantage in zip(PEOPLE, ("behind", "in front", "left"), strict=True)
             for control in (
                 Slider(f"{name} speed", 4.4 if name == OFFICER else 4.0, 1.5, 6.5, "m/s"),
-                Slider(f"{name} eyesight", 20.0 if name == OFFICER else 14.0, 3.0, 40.0, "m"),
+                Slider(f"{name} eyesight", 20.0 if name == OFFICER else 16.0, 3.0, 40.0, "m"),
                 Choice(f"{name} vantage", vantage, tuple(VANTAGES)),
             )
         ),
@@ -71,6 +71,8 @@ class CopsAndRobbers(Story):
         )
 
     def _film(self, dt: float) -> "dg.Layout":
-        self.selector.post(self.subjects)
-        camera = self.director.update(dt, self.subjects)
+        wanted = self.selector.post(self.subjects)
+        # The director is told of a thing only while it is to be filmed, or it would cover it and steer round it.
+        cast = {name: each for name, each in self.subjects.items() if name in PEOPLE or name in wanted}
+        camera = self.director.update(dt, cast)
         return self._focus.pull(dt, self.director.layout, self.subjects[camera.subjects[0]])

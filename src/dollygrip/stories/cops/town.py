@@ -2,6 +2,7 @@
 
 import functools
 import random
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ DOORS: dict[str, Point] = {"bank": (-17.0, BANK[1] - 0.3), "hideout": (16.5, HID
 
 CELL, MARGIN = 1.0, 0.75
 
-ROAD = Material("road", (0.30, 0.29, 0.31), scenery.blocks(5, 5, staggered=True, joint=0.85, variety=0.12))
+ROAD = Material("road", (0.33, 0.30, 0.29), scenery.blocks(5, 5, staggered=True, joint=0.85, variety=0.12))
 IRON, LAMP = Material("iron", (0.02, 0.05, 0.05)), Material("lamp", (1.0, 0.9, 0.5))
 
 
@@ -56,7 +57,7 @@ def town() -> Town:
     plans = [BANK, HIDEOUT, *(plan for plan, _, _ in HOUSES)]
     lamps = [(plan[0] - 0.5, plan[1] - 0.5) for plan in plans]
     obstacles = [Obstacle(plan, 0.1) for plan in plans] + [cylinder(*FOUNTAIN), cylinder(*POND)]
-    obstacles += [cylinder(x, y, 0.35) for x, y, _ in TREES]
+    obstacles += [cylinder(x, y, 0.2) for x, y, _ in TREES]
     obstacles += [Obstacle((x, y, x + 0.5, y + 0.5), 0.12) for x, y in lamps]
     obstacles += [Obstacle((BANK[0] + 0.6, BANK[1], BANK[2] - 0.6, BANK[1]), 0.6)]  # Its columns.
     props = [*_parks(), *(part for lamp in lamps for part in _lamp(*lamp))]
@@ -72,16 +73,15 @@ def town() -> Town:
 
 
 def _plain_buildings(meshes: list[Mesh]) -> list[Mesh]:
-    """For each building, its roof and a box that holds the rest but for the bank's portico."""
-    blocks = [slab("bank", (BANK[0] + 0.2, BANK[1] - 0.63, BANK[2] - 0.2, BANK[1]), 0, 4.7, STONE)]
-    for name, plan, height in [
-        ("bank", BANK, BANK_HEIGHT),
-        ("hideout", HIDEOUT, HIDEOUT_HEIGHT),
-        *(("house", *each[:2]) for each in HOUSES),
-    ]:
+    """For each building, its roof, its walls, and a box round its trim that stops the camera but not the view."""
+    portico = slab("bank", (BANK[0] + 0.2, BANK[1] - 0.63, BANK[2] - 0.2, BANK[1]), 0, 4.7, STONE)
+    blocks = [replace(portico, see_through=True), *(mesh for mesh in meshes if mesh.name == "column")]
+    for plan, height in [(BANK, BANK_HEIGHT), (HIDEOUT, HIDEOUT_HEIGHT), *(each[:2] for each in HOUSES)]:
+        trim = replace(slab("trim", grown(plan, TRIM), 0, height, STONE), see_through=True)
         blocks += [
-            slab(name, grown(plan, TRIM), 0, height, STONE),
-            slab(name, grown(plan, 0.25), height, height + 0.16, STONE),
+            slab("walls", plan, 0, height, STONE),
+            trim,
+            slab("eaves", grown(plan, 0.25), height, height + 0.16, STONE),
         ]
     return blocks + [mesh for mesh in meshes if mesh.material is scenery.ROOF]
 
@@ -99,7 +99,10 @@ def _parks() -> list[Mesh]:
         meshes += [turned(name, (x, y, 0), basin, STONE), turned(name, (x, y, 0), water, scenery.WATER)]
     spout = [(0.25, 0.3), (0.1, 0.8), (0.55, 1.0), (0.08, 1.0), (0.06, 1.3), (0.14, 1.42), (0, 1.6)]
     meshes.append(turned("fountain", (*FOUNTAIN[:2], 0), spout, STONE))
-    return meshes + [part for x, y, crown in TREES for part in tree(x, y, 7.0, crown)]
+    for x, y, leaves in TREES:
+        _, crown = tree(x, y, 7.0, leaves)
+        meshes += [crown, turned("tree", (x, y, 0), [(0.17, 0), (0.12, 0.4), (0.09, 3.5)], scenery.WOOD, 8)]
+    return meshes
 
 
 def _bank() -> list[Mesh]:

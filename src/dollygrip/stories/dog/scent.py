@@ -7,7 +7,7 @@ from typing import NamedTuple
 import dollygrip as dg
 from dollygrip.stories.ground import Point
 
-LASTS_S, SPACING = 18.0, 0.3
+LASTS_S, SPACING = 25.0, 0.3
 NOSE_REACH = 1.5
 """Metres within which the dog smells it."""
 
@@ -32,10 +32,10 @@ class Scent:
         if place is not None and (not whiffs or math.dist(whiffs[-1].place, place) >= SPACING):
             whiffs.append(Whiff(place, now_s))
 
-    def lead(self, nose: Point, metres: float = 0.0) -> Point | None:
-        """The place that far along the trail from the freshest scent within reach, if there is any."""
+    def lead(self, nose: Point, metres: float = 0.0, reach: float = NOSE_REACH) -> Point | None:
+        """The place that far along the trail from the freshest scent within `reach`, if there is any."""
         for age, whiff in enumerate(reversed(self._whiffs)):
-            if math.dist(whiff.place, nose) < NOSE_REACH:
+            if math.dist(whiff.place, nose) < reach:
                 return self._whiffs[-1 - max(age - round(metres / SPACING), 0)].place
         return None
 

@@ -5,10 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import dollygrip as dg
-from dollygrip.rigs.stages.composer import Composer
-from dollygrip.rigs.stages.group import Group
-from dollygrip.rigs.stages.orbit import Orbit
-from dollygrip.rigs.stages.stage import Cue, Pose
+from dollygrip.rigs.stages.stage import Cue
 from dollygrip.stories.dog.animals import Dog, Rabbit
 
 TOGETHER, APART = 7.0, 9.5
@@ -19,7 +16,7 @@ NEAR = 2.0
 OWN_EYES = 2.2, 7.0
 """The gaps at which a point of view is offered."""
 
-FOV_Y_DEG, EYES_FOV_Y_DEG = 32.0, 36.0
+FOV_Y_DEG, EYES_FOV_Y_DEG = 27.0, 32.0
 
 CHASE_SHOT_S, CALM_SHOT_S = 2.8, 4.0
 
@@ -30,16 +27,18 @@ BOTH = "dog", "rabbit"
 
 
 @dataclass(kw_only=True, eq=False)
-class EyeLine(Orbit):
+class EyeLine(dg.Orbit):
     """Looks `turn_deg` to the left of the way from the dog to the rabbit. From 0 to 180, it is on that line's right."""
 
     turn_deg: float
     opening_deg: float = 0.0
     """Added as the animals close to `NEAR`, or the one in front would hide the other."""
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
+    def apply(self, pose: dg.Pose, cue: Cue) -> dg.Pose:
         x, y, _ = (cue.subjects["rabbit"].position - cue.subjects["dog"].position).tolist()
-        self.heading_deg = math.degrees(math.atan2(y, x)) + self.turn_deg + self.opening_deg * NEAR / max(math.hypot(x, y), NEAR)
+        self.heading_deg = (
+            math.degrees(math.atan2(y, x)) + self.turn_deg + self.opening_deg * NEAR / max(math.hypot(x, y), NEAR)
+        )
         return super().apply(pose, cue)
 
 
@@ -53,11 +52,11 @@ class Shots:
         self._together, self._shot_s = False, 0.0
         self._posted: list[dg.Setup] = []
         self._two_shots = [
-            self._tracking("two-shot past the rabbit", BOTH[::-1], 164.0, 9.0, -22.0),
-            self._tracking("two-shot past the dog", BOTH, 14.0, 12.0, 34.0),
+            self._tracking("two-shot past the rabbit", BOTH[::-1], 171.0, 7.0, -24.0),
+            self._tracking("two-shot past the dog", BOTH, 9.0, 10.0, 36.0),
         ]
         self._own_eyes = [self._eyes(*BOTH), self._eyes(*BOTH[::-1])]
-        self._of_dog = [self._tracking("the dog", ("dog",), *angles) for angles in ((135.0, 9.0), (55.0, 20.0))]
+        self._of_dog = [self._tracking("the dog", ("dog",), *angles) for angles in ((135.0, 9.0), (60.0, 14.0))]
         self._of_rabbit = self._tracking("the rabbit", ("rabbit",), 95.0, 11.0)
 
     def post(self) -> None:
@@ -80,10 +79,19 @@ class Shots:
                 return animal.name
         return camera.subjects[-1 if self._shot_s > RACK_AFTER_S else 0]
 
-    def _tracking(self, name: str, animals: tuple[str, ...], turn_deg: float, pitch_deg: float, opening_deg: float = 0.0) -> "dg.Setup":
-        swing = EyeLine(turn_deg=turn_deg, pitch_deg=pitch_deg, opening_deg=opening_deg, swing_lag_s=0.35, recentre_after_s=0.0, tethered=False)
-        fit = Group(animals, fill=0.68 if animals[1:] else 0.5, lag_s=0.08)
-        aim = Composer(dead_zone=(0.0, 0.0), lag_s=0.1)
+    def _tracking(
+        self, name: str, animals: tuple[str, ...], turn_deg: float, pitch_deg: float, opening_deg: float = 0.0
+    ) -> "dg.Setup":
+        swing = EyeLine(
+            turn_deg=turn_deg,
+            pitch_deg=pitch_deg,
+            opening_deg=opening_deg,
+            swing_lag_s=0.35,
+            recentre_after_s=0.0,
+            tethered=False,
+        )
+        fit = dg.Group(animals, fill=0.76 if animals[1:] else 0.52, lag_s=0.08)
+        aim = dg.Composer(dead_zone=(0.0, 0.0), lag_s=0.1)
         rig = dg.Stack(self._director.roadmap, animals[0], swing, fit, aim, lens=self._lens_for(FOV_Y_DEG))
         return dg.Setup(name, rig, subjects=animals)
 

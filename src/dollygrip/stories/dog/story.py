@@ -13,7 +13,8 @@ from dollygrip.stories.focus import FocusPuller
 from dollygrip.stories.sets import Set
 from dollygrip.stories.story import Story
 
-F_STOP = 0.9
+F_STOP = 0.75
+"""Wider than most real lenses open, so that the blur shows in a small picture."""
 
 CAPTIONS = {
     "wander": "The dog casts about.",
