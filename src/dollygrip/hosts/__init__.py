@@ -1,0 +1,1 @@
+"""Blender, Panda3D, MuJoCo and the browser viewer."""
