@@ -4,9 +4,9 @@ Each case is filmed three ways: both its walks together, with no goal; a dialogu
 and a chase along its first walk (benchmarks/staged.py). A frame counts as in view only if every subject that the
 director says it is of shows two of hips, chest and head.
 
-A shot of two that is losing one goes on as a shot of the other, by a reported blend. "As cut to" forgives no such thing,
-and wants all the subjects that each shot began with. "Merged" is the share of frames in which the generated walkers pass
-through each other, so that no camera sees either. Times are those of `update`, in processor time.
+A shot of two that is losing one goes on as a shot of the other, by a reported blend. "As cut to" forgives no such
+thing, and wants all the subjects that each shot began with. "Merged" is the share of frames in which the generated
+walkers pass through each other, so that no camera sees either. Times are those of `update`, in processor time.
 """
 
 import argparse

@@ -148,7 +148,8 @@ class Channel(Rig):
             if take := self._chooser.best(brief, subjects, None, arriving=True):
                 break
         else:  # Nobody can be seen from anywhere, but there must be a picture.
-            take = self.crew.audition(Setup("follow", next(iter(subjects))), subjects)
+            named = (name for brief in self.briefs for setup in brief.setups for name in setup.subjects)
+            take = self.crew.audition(Setup("follow", next(name for name in named if name in subjects)), subjects)
         assert take is not None
         self._roll(brief, take, take.rig)
         return reason

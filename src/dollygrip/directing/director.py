@@ -9,7 +9,7 @@ from dollygrip.directing.goals import Goal
 from dollygrip.directing.idioms import coverage
 from dollygrip.directing.inset_desk import InsetDesk
 from dollygrip.directing.paces import Paces
-from dollygrip.directing.setups import Setup, Shots, as_setups
+from dollygrip.directing.setups import Shots, as_setups
 from dollygrip.framing.insets import most_insets
 from dollygrip.framing.rules import MIN_SHOT_S
 from dollygrip.model.arrays import Vec, positive
@@ -118,7 +118,7 @@ class Director(Channel):
         super().adopt(camera, velocity)
         assert self._shown is not None
         if most := most_insets(self.information):
-            self._insets = self._desk.update(*self._frame, self._shown, self._for_insets(self._frame[1]), most)
+            self._insets = self._desk.update(*self._frame, self._shown, self.briefs[:-1] or self.briefs, most)
         elif self._insets:
             self._desk.clear()
             self._insets = ()
@@ -142,16 +142,3 @@ class Director(Channel):
         if (covered := tuple(subjects)[:MOST_COVERED]) != self._covered:
             self._covered, self._everyone = covered, Goal("coverage", coverage(*covered), -math.inf, 0.0)
         return needed.union(covered, self.setup.needs if self.setup else ())
-
-    def _for_insets(self, subjects: Subjects) -> dict[str, list[Setup]]:
-        """For each subject of the goals, the set-ups that are about it alone."""
-        briefs = self.briefs[:-1] or self.briefs
-        wanted: dict[str, list[Setup]] = {}
-        for setup in (setup for brief in briefs for setup in brief.setups):
-            for name in setup.subjects:
-                if name in subjects:
-                    setups = wanted.setdefault(name, [])
-                    # A host's rig can drive only one picture, and that is the main one.
-                    if setup.subjects == (name,) and not isinstance(setup.shot, Rig):
-                        setups.append(setup)
-        return {name: setups or [Setup("follow", name)] for name, setups in wanted.items()}
