@@ -175,6 +175,16 @@ def test_of_two_rigs_the_one_that_sees_is_chosen(rooms):
     assert len(run.track.cuts) == 1
 
 
+def test_a_subject_is_not_in_the_way_of_its_own_point_of_view(field):
+    walks = {name: dg.Motion([0, 4], [(x, 0, 0), (x + 8, 0, 0)]) for name, x in (("dog", -10), ("cat", -6))}
+    setups = [
+        dg.Setup("eyes", dg.FirstPerson(field, "dog"), subjects=("cat",)),
+        dg.Setup("follow", "dog", preference=0.5),
+    ]
+    run = Run(dg.Director(field), walks, 4, post(0, "run", setups))
+    assert (run.director.setup.name, run.changes) == ("eyes", [])
+
+
 def test_an_establishing_shot_is_wide_and_high(field):
     camera = Run(dg.Director(field), talkers(), 1, post(0, "open", dg.establishing("ann", "bob"))).layouts[-1].main
     assert np.linalg.norm(camera.position - (-4, 0, 0)) > 10

@@ -1,6 +1,6 @@
 """Tries a set-up out: where would its camera start, and how good would the shot be?"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -56,7 +56,10 @@ class Crew(NamedTuple):
     paces: Paces
     min_shot_s: float
 
-    def lookout(self, subjects: Subjects, names: tuple[str, ...]) -> Lookout:
+    def lookout(self, subjects: Subjects, names: tuple[str, ...], rides: Collection[str] = ()) -> Lookout:
+        """A subject that the camera `rides` is not in its way."""
+        if rides:
+            subjects = {name: each for name, each in subjects.items() if name in names or name not in rides}
         return Lookout(self.roadmap, self.paces, subjects, names)
 
     def problem(self, constraints: Sequence[Constraint], subjects: Subjects, rules: Table = NO_CUTS) -> Problem:
@@ -95,7 +98,7 @@ class Crew(NamedTuple):
 
     def _rolled(self, setup: Setup, rig: Rig, subjects: Subjects, rules: Table) -> Take:
         opening = replace(rig.propose(0.0, subjects), cut_reason="")
-        view, lookout = as_view(opening), self.lookout(subjects, setup.subjects)
+        view, lookout = as_view(opening), self.lookout(subjects, setup.subjects, rig.rides)
         quality = lookout.quality(view)
         if quality and setup.subjects:
             quality *= max(lookout.safety(view, FIRST_STEPS_S) ** 3, UNSAFE) * lookout.elbow_room(view)

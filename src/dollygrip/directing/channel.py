@@ -197,7 +197,7 @@ class Channel(Rig):
         self._report("blend", "the shot was losing a subject")
 
     def _quality(self, on: _Shot, shown: Camera, subjects: Subjects) -> float:
-        view, lookout = as_view(shown), self.crew.lookout(subjects, on.setup.subjects)
+        view, lookout = as_view(shown), self.crew.lookout(subjects, on.setup.subjects, on.rig.rides)
         quality = lookout.quality(view)
         if not quality or not on.setup.subjects:
             return quality

@@ -55,8 +55,9 @@ class Lookout(NamedTuple):
         """1, or less if someone on the move is about to come between the camera and the first subject."""
         first, paces, least = self.names[0], self.paces, 1.0
         lead = self.subjects[first]
-        moving = {name for name in paces.places if math.hypot(*paces.velocity(name)) > STANDING * lead.height}
-        others = (name for name in paces.places if name not in self.names and not moving.isdisjoint((name, first)))
+        watched = [name for name in paces.places if name in self.subjects]
+        moving = {name for name in watched if math.hypot(*paces.velocity(name)) > STANDING * lead.height}
+        others = (name for name in watched if name not in self.names and not moving.isdisjoint((name, first)))
         near = [name for name in others if math.dist(paces.places[name], lead.position) < NEARBY * lead.height]
         for seconds in PASSING_S if near else ():
             later, eye = paces.foreseen(self.roadmap.world.solids, self.subjects, seconds), self._carried(view, seconds)

@@ -63,8 +63,8 @@ class Paces:
     def foreseen(self, solids: Solids, subjects: Subjects, seconds: float) -> dict[str, Subject]:
         """Everyone, after going on as they are for that long, or up to a wall."""
         later = dict(subjects)
-        for name, tracker in self._trackers.items():
-            each, (x, y, z), (east, north, up) = subjects[name], self.places[name], tracker.velocity
+        for name in self._trackers.keys() & later.keys():
+            each, (x, y, z), (east, north, up) = subjects[name], self.places[name], self._trackers[name].velocity
             free_s = seconds * free_share(
                 solids, (x, y, z + CHEST * each.height), (east * seconds, north * seconds, up * seconds)
             )
