@@ -42,7 +42,7 @@ def test_a_failed_write_leaves_the_library_as_it_was(library, monkeypatch):
     with pytest.raises(dg.BadInput, match="No space left"):
         add_moves(library, MOVES[3:5])
     assert library.read_bytes() == before
-    assert list(library.parent.iterdir()) == [library]
+    assert [path for path in library.parent.iterdir() if path.suffix != ".lock"] == [library]
 
 
 def test_writers_at_once_lose_no_move(library):

@@ -80,7 +80,8 @@ def match_move(
         focal, known = focal_px(frames.size, fov_y_deg), fov_y_deg is not None
         features = find_features(colmap, frames, focal, write_masks(frames, list(marked.values())), tell)
         tell(0.75)
-        solution = solve_tripod(frames, features, focal, known) or solve_structure(colmap, frames, features, known)
+        pan = solve_tripod(frames, features, focal, known)
+        solution = pan or solve_structure(colmap, frames, features, focal, known)
     tell(1.0)
     return with_subjects(frames, upright(solution), marked)
 

@@ -18,7 +18,6 @@ from dollygrip.model.subject import HUMAN_HEIGHT
 from dollygrip.moves.cues import Cue, camera_at, joined
 from dollygrip.moves.graph import (
     LEAST_MOMENTS,
-    SAMPLE_S,
     SPACING,
     Node,
     Nodes,
@@ -27,7 +26,7 @@ from dollygrip.moves.graph import (
     node_at,
     side_on_stage,
 )
-from dollygrip.moves.setups import Setup, as_stance
+from dollygrip.moves.setups import as_stance
 from dollygrip.moves.thick_path import Tolerance, Trial, has_room, play_ahead, risk_of, shows_subjects
 
 NOTHING, GLIDE, CUT = range(3)
@@ -40,8 +39,8 @@ CUTS_PER_MOVE = 2
 _WHOLE_NODES = 50
 """A move of up to 10 s is played from its beginning."""
 
-BUDGET = 160
-"""The moments that one search may play ahead."""
+BUDGET = 100
+"""A search tries no further move once it has played this many moments ahead."""
 
 _UNHIDDEN, _A_GLIMPSE = Tolerance(0, 0, 0), Tolerance(1, 1, 0)
 """What is asked of a new move in the likeliest future, and in the others."""
@@ -90,33 +89,45 @@ def choose(trial: Trial, search: Search, leaving: Leaving) -> Choice:
     """The first edge whose move lasts as far as can be seen; or else the longest lasting, if that is long enough."""
     nodes, stance = search.nodes, as_stance(search.now[0])
     old, spent = _on_stage(leaving, search.now, trial.ahead.filmed), 0
+    furthest = trial.ahead.stances.shape[1] - 1
     best = Choice(NOTHING, Cue(-1, 0.0, stance, ZERO, ZERO, ZERO, ZERO), search.least_moments - 1)
     for move in search.order:
-        glide = _nearest_glide(nodes, move, old) if leaving.under_rules else -1
+        index = _nearest_glide(nodes, move, old) if leaving.under_rules else -1
+        if index >= 0:
+            cue = Cue(move, node_at(nodes, index).time_s, stance, ZERO, ZERO, ZERO, ZERO)
+            cue = joined(trial.reel, trial.picture, cue, search.now, leaving.eye, leaving.velocity)
+            best, work = _better(trial, search, best, Choice(GLIDE, cue, _moments_left(nodes, index)))
+            spent += work
         index = _entry(nodes, move, search.seed) - ENTRY_GAP
-        for attempt in range(1 + 2 * CUTS_PER_MOVE * leaving.may_cut):
-            if attempt % 2:
-                index = _next_cut(nodes, move, index + ENTRY_GAP, old, leaving.under_rules)
-            target = index if attempt else glide
-            if not 0 <= target < nodes.firsts[move + 1] or (attempt and attempt % 2 == 0 and search.closer == 0.0):
-                continue
-            node, bend = node_at(nodes, target), (0.0, 0.0, 0.0 if attempt % 2 else search.closer)
-            cue = Cue(move, node.time_s, stance, bend, ZERO, bend, bend)
-            if attempt == 0:
-                cue = joined(trial.reel, trial.picture, cue, search.now, leaving.eye, leaving.velocity)
-            elif not _may_start(trial, search, leaving, camera_at(trial.reel, trial.picture, cue, search.now[0])):
+        for _ in range(CUTS_PER_MOVE * leaving.may_cut):
+            index = _next_cut(nodes, move, index + ENTRY_GAP, old, leaving.under_rules)
+            if index == nodes.firsts[move + 1]:
+                break
+            for steps_in in range(1 + (search.closer > 0.0)):
+                bend = 0.0, 0.0, steps_in * search.closer
+                cue = Cue(move, node_at(nodes, index).time_s, stance, bend, ZERO, bend, bend)
                 spent += 1
-                continue
-            wanted = min(trial.ahead.stances.shape[1] - 1, int(node.left_s / SAMPLE_S + 1e-6))
-            lasts = play_ahead(trial, cue, 0, wanted, _UNHIDDEN).lasts
-            spent += 1 + lasts
-            if lasts > best.lasts:
-                spent += 2 * len(trial.ahead.odds)
-                if risk_of(trial, cue, _A_GLIMPSE) <= search.most_risk:
-                    best = Choice(CUT if attempt else GLIDE, cue, lasts)
-            if best.lasts == trial.ahead.stances.shape[1] - 1 or spent > BUDGET:
-                return best
+                if best.lasts < furthest and _may_start(trial, search, leaving, cue):
+                    best, work = _better(trial, search, best, Choice(CUT, cue, _moments_left(nodes, index)))
+                    spent += work
+        if best.lasts == furthest or spent > BUDGET:
+            break
     return best
+
+
+@kernel
+def _better(trial: Trial, search: Search, best: Choice, offer: Choice) -> tuple[Choice, int]:
+    """Plays `offer` ahead, for at most as long as it claims to last. Gives the better choice, and the work done."""
+    lasts = play_ahead(trial, offer.cue, 0, min(offer.lasts, trial.ahead.stances.shape[1] - 1), _UNHIDDEN).lasts
+    if lasts <= best.lasts:
+        return best, lasts + 1
+    safe = risk_of(trial, offer.cue, _A_GLIMPSE) <= search.most_risk
+    return Choice(offer.edge, offer.cue, lasts) if safe else best, lasts + 2 * len(trial.ahead.odds)
+
+
+@kernel
+def _moments_left(nodes: Nodes, index: int) -> int:
+    return nodes.firsts[nodes.moves[index] + 1] - 1 - index
 
 
 @kernel
@@ -161,14 +172,15 @@ def _next_cut(nodes: Nodes, move: int, first: int, old: Node, under_rules: bool)
 
 
 @kernel
-def _may_start(trial: Trial, search: Search, leaving: Leaving, setup: Setup) -> bool:
+def _may_start(trial: Trial, search: Search, leaving: Leaving, cue: Cue) -> bool:
+    """Whether a cut to the cue keeps the rules, and lands in the clear with the subjects in view."""
+    setup = camera_at(trial.reel, trial.picture, cue, search.now[0])
     if leaving.under_rules:
         eye, zoom = lerp(setup.eye, leaving.eye, _RULE_MARGIN), leaving.half_height / setup.half_height
         for index in range(trial.ahead.filmed):
             chest = body_point(trial.ahead.bodies[0, 0], index, CHEST)
-            if is_jump_cut(leaving.eye, eye, chest, zoom ** (1.0 - _RULE_MARGIN)) or is_jump_cut(
-                leaving.eye, setup.eye, chest, zoom
-            ):
+            nearly_jumps = is_jump_cut(leaving.eye, eye, chest, zoom ** (1.0 - _RULE_MARGIN))
+            if nearly_jumps or is_jump_cut(leaving.eye, setup.eye, chest, zoom):
                 return False
         for line in range(0, len(search.lines), 2):
             for turn in (-_RULE_MARGIN, 0.0, _RULE_MARGIN):

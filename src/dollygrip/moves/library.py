@@ -1,7 +1,6 @@
 """A file of moves. It is replaced whole or not at all, and one writer at a time changes it."""
 
-import hashlib
-import tempfile
+import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -46,8 +45,9 @@ def add_moves(path: PathLike, moves: Iterable[Move], *, replace: bool = False) -
     names = Counter(move.name.casefold() for move in new)
     if twice := [name for name, count in names.items() if count > 1]:
         raise BadInput(f'two of the moves are called "{twice[0]}"')
-    digest = hashlib.sha256(bytes(target)).hexdigest()[:32]
-    with FileLock(Path(tempfile.gettempdir()) / f"dollygrip-{digest}.lock"):
+    if not os.access(target.parent, os.W_OK):
+        raise BadInput(f"{path}: cannot be written: its folder is missing or read-only")
+    with FileLock(target.with_name(f".{target.name}.lock")):
         old = load_moves(path) if target.exists() else []
         check_names(path, old, [] if replace else names)
         held = [move for move in old if move.name.casefold() not in names] + new

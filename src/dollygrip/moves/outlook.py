@@ -84,7 +84,7 @@ class Outlook:
     """Follows the one or two subjects called `names`."""
 
     def __init__(self, world: World, names: tuple[str, ...], subjects: Mapping[str, Subject], steps: int) -> None:
-        self.names, self._moments = names, SAMPLE_S * np.arange(steps + 1)
+        self.names, self._moments = names, np.linspace(0.0, steps * SAMPLE_S, steps + 1)
         self._traffic = Traffic(world, self._moments)
         self._watches = [new_watch(subjects[name].position, math.pi / 2) for name in names]
         # The futures of two subjects would have to be tried in pairs, so they get the likeliest alone.
@@ -104,7 +104,7 @@ class Outlook:
         """The line of interest: from the first subject to the second, or the way that a lone one really faces."""
         x, y, z, other_x, other_y, _, heading = self._state[:_POSE].tolist()
         way = (other_x - x, other_y - y) if len(self.names) == 2 else (math.cos(heading), math.sin(heading))
-        return (x, y, z), (*way, 0.0)
+        return (x, y, z), (way[0], way[1], 0.0)
 
     def observe(self, dt: float, subjects: Mapping[str, Subject]) -> None:
         self._since_s += dt

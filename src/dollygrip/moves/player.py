@@ -95,9 +95,9 @@ class MovePlayer(Rig):
             subject_named(subjects, name)
         opening = supervisor.camera is None
         change = supervisor.advance(dt, subjects)
-        reason = change.cut_reason if change else ""
+        reason = change.cut_reason if change and not opening else ""
         if change:
-            self._hand_over(cuts=bool(reason))
+            self._hand_over(cuts=bool(change.cut_reason))
         self.aims_itself = supervisor.cue is None
         if supervisor.cue is not None:
             self._played_s += dt
@@ -113,13 +113,7 @@ class MovePlayer(Rig):
         near, aspect = self.lens.near, self.lens.aspect
         lens = Lens(fov_y_deg=fov_y_deg, aspect=aspect, near=near, focus_distance=focus, f_stop=f_stop)
         self._wish = eye
-        return Camera(
-            np.array(eye),
-            np.array(rotation),
-            lens,
-            cut_reason="" if opening else reason,
-            subjects=supervisor.outlook.names,
-        )
+        return Camera(np.array(eye), np.array(rotation), lens, cut_reason=reason, subjects=supervisor.outlook.names)
 
     def adopt(self, camera: Camera, velocity: Vec) -> None:
         self._supervisor.adopt(camera, velocity, math.dist(self._wish, camera.position.tolist()))

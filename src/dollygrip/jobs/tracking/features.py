@@ -31,8 +31,8 @@ FEWEST_MATCHES = 20
 SMALL_SIDE = 500
 """Pixels. A smaller picture is searched at twice its size, or too few features are found."""
 
-USUAL_FOCAL_LENGTH = 0.9
-"""In lengths of the picture's longer side: a 32 mm lens. The solve starts from it."""
+USUAL_FOCAL_LENGTH, FOCAL_LENGTHS = 0.9, (0.3, 6.0)
+"""In lengths of the picture's longer side: the solve starts from 32 mm, and believes 11 to 216 mm."""
 
 
 class Features(NamedTuple):

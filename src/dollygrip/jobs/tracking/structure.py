@@ -5,14 +5,21 @@ from typing import Any
 import numpy as np
 
 from dollygrip.geometry.threads import CORES
-from dollygrip.jobs.tracking.features import FEWEST_MATCHES, Features
+from dollygrip.jobs.tracking.features import FEWEST_MATCHES, FOCAL_LENGTHS, Features
 from dollygrip.jobs.tracking.footage import Footage, picture_name
 from dollygrip.jobs.tracking.solution import OPENCV_FROM_OURS, Solution, bridging_note, every_frame
+from dollygrip.jobs.tracking.tripod import most_parallax
 from dollygrip.model.arrays import Floats, Ints
 from dollygrip.model.errors import BadInput
 
 MOST_ERROR_PX = 3.0
 """A feature that lies further than this from its point plays no part in placing a frame."""
+
+MOST_DISTORTION = 0.5
+"""A radial term beyond this is no real lens's."""
+
+LAST_ITERATIONS = 30
+LOOSE_FIT_PX = 1.0
 
 MAPPING = {
     "multiple_models": False,
@@ -32,17 +39,8 @@ MAPPING = {
 }
 
 
-def solve_structure(colmap: Any, footage: Footage, features: Features, focal_known: bool) -> Solution:
-    names = [picture_name(key) for key in features.keys]
-    options = colmap.IncrementalPipelineOptions(image_names=names, num_threads=CORES, **MAPPING)
-    options.ba_refine_focal_length = options.mapper.abs_pose_refine_focal_length = not focal_known
-    models = colmap.incremental_mapping(features.database, footage.folder, footage.folder / "models", options)
-    if not models:
-        raise BadInput(
-            f"{footage.source}: no travelling camera and no pan explains it: the camera may move too little to show "
-            "depth, the lens may zoom, or most of the picture may be moving"
-        )
-    model = max(models.values(), key=lambda each: each.num_reg_images())
+def solve_structure(colmap: Any, footage: Footage, features: Features, focal: float, focal_known: bool) -> Solution:
+    model = _map_keys(colmap, footage, features, most_parallax(footage, features, focal), focal_known)
     (camera,) = model.cameras.values()
     registered = set(model.reg_image_ids())
     images = {
@@ -67,9 +65,52 @@ def solve_structure(colmap: Any, footage: Footage, features: Features, focal_kno
                 poses[picture] = _pose(found["cam_from_world"])
     colours = np.array([point.color for point in model.points3D.values()], np.uint8)
     cloud, error = (np.array(list(places.values())), colours), model.compute_mean_reprojection_error()
-    return Solution(
-        *every_frame(footage, poses), camera.focal_length, *cloud, error, bridging_note(footage, len(poses))
-    )
+    notes = bridging_note(footage, len(poses))
+    if error > LOOSE_FIT_PX:
+        notes += ("the features fit loosely, so the path may be off; a zoom or a stabiliser does this",)
+    return Solution(*every_frame(footage, poses), camera.focal_length, *cloud, error, notes)
+
+
+def _map_keys(colmap: Any, footage: Footage, features: Features, start: tuple[int, int], focal_known: bool) -> Any:
+    """From the `start` pair, or failing that from COLMAP's own choice on a fixed lens.
+
+    COLMAP prefers the pair that matches best. In video those are neighbours, which would fit any lens, however wild.
+    """
+    names, models = [picture_name(key) for key in features.keys], []
+    for chosen in (True, False):
+        options = colmap.IncrementalPipelineOptions(image_names=names, num_threads=CORES, **MAPPING)
+        if chosen:
+            options.init_image_id1, options.init_image_id2 = (features.image_ids[key] for key in start)
+        options.ba_refine_focal_length = options.mapper.abs_pose_refine_focal_length = chosen and not focal_known
+        options.ba_refine_extra_params = options.mapper.abs_pose_refine_extra_params = False
+        models += colmap.incremental_mapping(
+            features.database, footage.folder, footage.folder / "map", options
+        ).values()
+        if models and models[-1].num_reg_images() == len(names):
+            break
+    if not models:
+        raise BadInput(
+            f"{footage.source}: no travelling camera and no pan explains it: the camera may move too little to show "
+            "depth, the lens may zoom, or most of the picture may be moving"
+        )
+    return _refined(colmap, max(models, key=lambda each: each.num_reg_images()), max(footage.size), focal_known)
+
+
+def _refined(colmap: Any, model: Any, side: int, focal_known: bool) -> Any:
+    """The model adjusted with its lens free, unless that leads to a lens that nobody has."""
+    freed = colmap.Reconstruction(model)
+    adjusting = colmap.BundleAdjustmentOptions(refine_focal_length=not focal_known, print_summary=False)
+    adjusting.ceres.solver_options.max_num_iterations = LAST_ITERATIONS
+    adjusting.ceres.loss_function_type = colmap.LossFunctionType.SOFT_L1
+    everything = colmap.BundleAdjustmentConfig()
+    for image_id in freed.reg_image_ids():
+        everything.add_image(image_id)
+    everything.fix_gauge(colmap.BundleAdjustmentGauge.TWO_CAMS_FROM_WORLD)
+    colmap.create_default_bundle_adjuster(adjusting, everything, freed).solve()
+    freed.update_point_3d_errors()
+    focal, _, _, distortion = next(iter(freed.cameras.values())).params
+    plausible = abs(distortion) < MOST_DISTORTION and FOCAL_LENGTHS[0] < focal / side < FOCAL_LENGTHS[1]
+    return freed if plausible else model
 
 
 def _pose(camera_from_world: Any) -> tuple[Floats, Floats]:

@@ -1,10 +1,12 @@
 """A camera that only turns. With no parallax there is no depth to solve for, and COLMAP's mapper cannot start."""
 
+import functools
+
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.spatial.transform import Rotation
 
-from dollygrip.jobs.tracking.features import Features
+from dollygrip.jobs.tracking.features import FOCAL_LENGTHS, Features
 from dollygrip.jobs.tracking.footage import Footage
 from dollygrip.jobs.tracking.solution import OPENCV_FROM_OURS, Solution, bridging_note, every_frame
 from dollygrip.model.arrays import Floats, Ints
@@ -18,8 +20,7 @@ STILL_SHARE = 0.75
 LEAST_TURN_DEG = 2.0
 """A smaller turn says nothing about the focal length."""
 
-FOCAL_LENGTHS = (0.3, 6.0)
-"""The range that is searched, in lengths of the picture's longer side: 11 to 216 mm."""
+PLENTY_OF_MATCHES = 300
 
 _PAIRS_TRIED = 12
 _LENS_GUESSED = "the camera hardly turns, so its field of view is a guess; give it if you know it"
@@ -27,11 +28,7 @@ _LENS_GUESSED = "the camera hardly turns, so its field of view is a guess; give 
 
 def solve_tripod(footage: Footage, features: Features, focal: float, focal_known: bool) -> Solution | None:
     """The turns that explain the footage, or None if it has parallax."""
-    centre, side = np.divide(footage.size, 2), max(footage.size)
-
-    def rays(picture: int, which: Ints, length: float) -> Floats:
-        lines = np.column_stack([features.points[picture][which] - centre, np.full(len(which), length)])
-        return lines / np.linalg.norm(lines, axis=1, keepdims=True)
+    side, rays = max(footage.size), functools.partial(_rays, footage, features)
 
     def fitted(length: float) -> Floats:
         """The angle of each wide pair's turn, and its error in pixels."""
@@ -61,6 +58,23 @@ def solve_tripod(footage: Footage, features: Features, focal: float, focal_known
     notes = bridging_note(footage, len(poses)) + (() if focal_known or turns_enough else (_LENS_GUESSED,))
     cloud = np.empty((0, 3)), np.empty((0, 3), np.uint8)
     return Solution(*every_frame(footage, poses), focal, *cloud, float(np.mean(errors)), notes)
+
+
+def most_parallax(footage: Footage, features: Features, focal: float) -> tuple[int, int]:
+    """The two key frames that show depth best: they share many features, which no turn explains."""
+
+    def merit(pair: tuple[int, int]) -> float:
+        rows = features.matches[pair]
+        rays = (_rays(footage, features, picture, which, focal) for picture, which in zip(pair, rows.T, strict=True))
+        return _turn(*rays)[1] * min(len(rows) / PLENTY_OF_MATCHES, 1.0) ** 2
+
+    keys = set(features.keys)
+    return max((pair for pair in features.matches if keys.issuperset(pair)), key=merit)
+
+
+def _rays(footage: Footage, features: Features, picture: int, which: Ints, focal: float) -> Floats:
+    lines = np.column_stack([features.points[picture][which] - np.divide(footage.size, 2), np.full(len(which), focal)])
+    return lines / np.linalg.norm(lines, axis=1, keepdims=True)
 
 
 def _widest_pairs(features: Features) -> list[tuple[tuple[int, int], Ints]]:
