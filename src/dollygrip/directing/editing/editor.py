@@ -79,7 +79,7 @@ def coverage(
     for name, track in follows.items():
         angles += studio.of_track(track, name, f"following {name}", FOLLOW_MERIT)
     reach = math.ceil(max(REACH_PACES * pace_s, LEAST_REACH_S) / BEAT_S)
-    for key in range(0, len(studio.beats), reach // OVERLAPS):
+    for key in range(0, len(studio.beats), math.ceil(reach / OVERLAPS)):
         angles += studio.framed_at(key, reach, lens, zoom)
         tell(0.5 + 0.45 * key / len(studio.beats))
 

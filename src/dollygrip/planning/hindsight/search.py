@@ -126,33 +126,60 @@ class _Leg(NamedTuple):
 
 @kernel
 def _link(take: Take, leg: _Leg, parents: Ints) -> None:
-    """Finds the cheapest way to each station. The level is asked only about the ways that could be that."""
+    """Finds the cheapest way to each station that goes on. The level is asked only about ways that could be that."""
     sources, hopes = on_stack(STATIONS, np.int64), on_stack(STATIONS, np.float64)
+    bounds, totals = on_stack(STATIONS, np.float64), on_stack(STATIONS, np.float64)
     count, cheapest = _survivors(leg.before, sources)
-    seconds = (leg.end - leg.start) * take.step_s
+    seconds, by_cut = (leg.end - leg.start) * take.step_s, leg.before[cheapest, COST] + CUT
     longest = distance(chest_at(take, leg.start), chest_at(take, leg.end)) + FASTEST * take.scale * seconds
     for index in range(STATIONS):
-        if leg.after[index, COST] == math.inf:
-            continue
-        for source in range(count):
-            hopes[source] = _hope(leg, sources[source], index, seconds, take.scale, longest)
-        best, parent = leg.before[cheapest, COST] + CUT, ~cheapest
-        for _ in range(TRIES if index < RING else count):
-            source = 0
-            for other in range(1, count):
-                source = other if hopes[other] < hopes[source] else source
-            if hopes[source] >= best:
-                break
-            hidden = _hidden_share(take, leg, sources[source], index)
-            cost = hopes[source] + HIDDEN * take.insistence[leg.end] * seconds * max(hidden, BLINK * (hidden > 0.0))
-            if cost < best and _passable(take, leg, sources[source], index):
-                best, parent = cost, sources[source]
-            hopes[source] = math.inf
-        leg.after[index, COST] = best + seconds * leg.after[index, COST]
-        parents[index] = parent
-        if parent >= 0:
-            step = sub(row(leg.after, index), row(leg.before, parent))
-            put_vec(leg.after, index, VELOCITY, scaled(step, 1.0 / seconds))
+        bound, totals[index] = by_cut, math.inf
+        for source in range(count if index < RING and leg.after[index, COST] < math.inf else 0):
+            bound = min(bound, _hope(leg, sources[source], index, seconds, take.scale, longest))
+        bounds[index] = (bound if index < RING else 0.0) + seconds * leg.after[index, COST]
+    while True:
+        index, beaten_by = _least(bounds, STATIONS), 0
+        if bounds[index] == math.inf:
+            break
+        for other in range(RING if index < RING else 0):
+            beaten_by += totals[other] < bounds[index]
+        bounds[index] = math.inf
+        if beaten_by < RING_KEPT:
+            for source in range(count):
+                hopes[source] = _hope(leg, sources[source], index, seconds, take.scale, longest)
+            cost, parent = _best_way(take, leg, index, sources[:count], hopes, by_cut)
+            totals[index] = cost + seconds * leg.after[index, COST]
+            parents[index] = parent if parent >= 0 else ~cheapest
+    for index in range(STATIONS):
+        leg.after[index, COST] = totals[index]
+
+
+@kernel
+def _best_way(take: Take, leg: _Leg, index: int, sources: Ints, hopes: Floats, best: float) -> tuple[float, int]:
+    """The cost and the source of the cheapest clear way to a station, or `best` and -1 if none costs less."""
+    seconds, parent = (leg.end - leg.start) * take.step_s, -1
+    for _ in range(TRIES if index < RING else len(sources)):
+        source = _least(hopes, len(sources))
+        if hopes[source] >= best:
+            break
+        hidden = _hidden_share(take, leg, sources[source], index)
+        cost = hopes[source] + HIDDEN * take.insistence[leg.end] * seconds * max(hidden, BLINK * (hidden > 0.0))
+        if cost < best and _passable(take, leg, sources[source], index):
+            best, parent = cost, sources[source]
+        hopes[source] = math.inf
+    if parent >= 0:
+        put_vec(leg.after, index, VELOCITY, scaled(sub(row(leg.after, index), row(leg.before, parent)), 1.0 / seconds))
+    return best, parent
+
+
+@kernel
+def _least(values: Floats, count: int) -> int:
+    """The place of the least of the first `count` values."""
+    place, least = 0, values[0]
+    for index in range(1, count):
+        if values[index] < least:
+            place, least = index, values[index]
+    return place
 
 
 @kernel
