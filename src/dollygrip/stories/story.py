@@ -109,8 +109,7 @@ class Story(ABC):
 
     def draw(self, renderer: "dg.Renderer") -> "Pixels":
         """This frame's picture, with its insets and caption."""
-        # An animal's own nose is left out of its point of view.
-        figures, marks = self.figures() | {name: dg.Figure() for name in self.director.rides}, self.marks()
+        figures, marks = self.shown_figures(), self.marks()
         return renderer.draw(self.layout, self.subjects, figures=figures, marks=marks, caption=self.caption)
 
     @property
@@ -121,6 +120,10 @@ class Story(ABC):
     @abstractmethod
     def figures(self) -> "dict[str, dg.Figure]":
         """A posed figure for each subject. They are made only when asked for."""
+
+    def shown_figures(self) -> "dict[str, dg.Figure]":
+        """Those for the picture through the lens. In a point of view, its owner's is empty."""
+        return self.figures() | {name: dg.Figure() for name in self.director.rides}
 
     def marks(self) -> "list[dg.Mark]":
         """What is drawn on the ground."""

@@ -22,10 +22,16 @@ STROLLING, LADEN = 0.5, 0.86
 ARMS_REACH, CATCH_REACH, AT_DOOR, ONLOOKING = 0.95, 1.7, 2.0, 4.5
 """Metres."""
 
+LEAD_S = 0.5
+"""An onlooker lets a carrier run this long before joining in."""
+
 HEAD_START_S, REMEMBERS_S = 2.5, 4.0
 """How long a pursuit lasts at least, and how long it goes on after a carrier who is out of sight."""
 
-SECONDS = {"stoop": 0.7, "gloat": 1.6, "arrest": 2.6, "deliver": 3.5, "held": 9.0, "dazed": 5.5, "back off": 5.0}
+LOOKS_ABOUT_S = 2.5
+"""How long a search lasts at least, which gives the story time to open."""
+
+SECONDS = {"stoop": 0.7, "gloat": 1.6, "arrest": 2.6, "deliver": 3.5, "held": 9.0, "dazed": 5.5, "back off": 6.0}
 """The goals that are reached by letting time pass."""
 
 
@@ -76,7 +82,9 @@ class Person(Character):
             spots = (self._town.ground.anywhere(self._chance) for _ in range(2))
             self._stroll = min(spots, key=lambda spot: math.hypot(*spot))  # The outskirts are dull.
         self.motor.go_to(self._stroll, STROLLING * self.speed)
-        if bag.claimed or not self.sees(bag.holder.motor.place if bag.holder else bag.place):
+        if bag.claimed or (bag.holder is None and self.state_s < LOOKS_ABOUT_S):
+            return None
+        if not self.sees(bag.holder.motor.place if bag.holder else bag.place):
             return None
         return self._plot.successor(self, "saw the carrier" if bag.holder else "saw the bag")
 
@@ -100,9 +108,13 @@ class Person(Character):
         quarry = bag.holder.motor.place
         self._seen_s = self.state_s if self.sees(quarry) else min(self._seen_s, self.state_s)
         self.motor.go_to(
-            quarry, self.speed, short_by=self._room(quarry, 0.7 * CATCH_REACH), arriving_at=bag.holder.motor.speed
+            quarry, self.speed, short_by=self._room(quarry, 0.8 * CATCH_REACH), arriving_at=bag.holder.motor.speed
         )
-        if self.distance_to(bag.holder) < CATCH_REACH and self.state_s > HEAD_START_S:
+        # Two who meet head on need room to pull up in.
+        mine, theirs = self.motor, bag.holder.motor
+        head_on = (1.0 - math.cos(mine.heading - theirs.heading)) / 2
+        skid = head_on * (mine.speed**2 + theirs.speed**2) / (2 * mine.acceleration)
+        if self.distance_to(bag.holder) < CATCH_REACH + 0.8 * skid and self.state_s > HEAD_START_S:
             return self._plot.successor(self, "done")
         return self._plot.successor(self, "lost") if self.state_s - self._seen_s > REMEMBERS_S else None
 
@@ -110,11 +122,12 @@ class Person(Character):
         """Whoever came second looks on from a distance."""
         bag, place = self._plot.bag, self.motor.place
         scene = bag.holder.motor.place if bag.holder else bag.place
-        if math.dist(place, scene) < ONLOOKING and self.state_s < SECONDS["back off"] / 2:
+        if math.dist(place, scene) < ONLOOKING and self.state_s < SECONDS["back off"] / 3:
             self.motor.go(bearing(scene, place), STROLLING * self.speed)
             return None
         self.facing = scene
-        return self._wait()
+        under_way = not bag.claimed and (bag.holder is None or bag.holder.state_s > LEAD_S)
+        return self._plot.successor(self, "done") if under_way else self._wait()
 
     def _room(self, prize: Point, least: float) -> float:
         """How far short of the prize to stay. It hangs back while a rival is nearer, so that there is no scrum."""

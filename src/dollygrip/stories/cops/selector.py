@@ -24,9 +24,9 @@ WATCHABLE = (*PEOPLE, "bag", "bank", "hideout")
 TOGETHER, APART = 11.0, 14.0
 """Metres between two subjects: they are offered a shot together below the first, and lose it above the second."""
 
-TWO_SHOT_METRES, LOW = (4.2, 5.2, 14.0), (0.0, 8.0, 30.0)
+TWO_SHOT_METRES, LOW = (4.2, 5.2, 14.0), (-8.0, 6.0, 25.0)
 
-ALONE, ASIDE = 0.45, 0.1
+ALONE, ASIDE = 0.5, 0.24
 """Preferences, beside 1 for a shot of two: for a person alone, and for a thing alone."""
 
 
@@ -65,7 +65,7 @@ class Selector:
     def _setups(self, goal: Epoch) -> "list[dg.Setup]":
         setups = [self._alone(name) for name in goal.subjects]
         # For when a cut to the preferred vantage would break a rule: the director finds a side that does not.
-        setups += [dg.Setup(name, name, preference=ALONE / 2) for name in goal.subjects if name in PEOPLE]
+        setups += [dg.Setup(name, name, preference=0.7 * ALONE) for name in goal.subjects if name in PEOPLE]
         if not self._together:
             return [*setups, *self._overview(goal.subjects)] if goal.subjects[1:] else setups
         first, second = goal.subjects
@@ -73,7 +73,7 @@ class Selector:
             return [*(each for each in dg.chase(first, second) if each.subjects[1:]), *setups]
         both = [dg.Include(first, 1.0, strength=2.0), dg.Include(second, 1.0), dg.Distance(first, TWO_SHOT_METRES)]
         if second in DOORS:
-            views = [dg.Vantage(second, (-60.0, 20.0, 60.0), LOW, relax=False)]
+            views = [_facade(second)]
         elif goal.name in ("arrest", "grab"):  # They face each other, so only a view from the side shows both.
             views = [dg.Vantage(first, (side - 30.0, side, side + 30.0), LOW, relax=False) for side in (-80.0, 80.0)]
         else:
@@ -90,9 +90,14 @@ class Selector:
         return dg.Vantage(name, (bearing - 60.0, bearing, bearing + 60.0), (0.0, elevation, 50.0))
 
     def _alone(self, name: str) -> "dg.Setup":
-        if name not in PEOPLE:
-            shot = [dg.Include(name, 1.0), dg.Size(name, "long" if name == "bag" else "full"), self._vantage(name)]
-            return dg.Setup(name, shot, preference=ASIDE)
+        if name in DOORS:
+            return dg.Setup(name, [dg.Include(name, 1.0), dg.Size(name, "full"), _facade(name)], preference=ASIDE)
+        if name == "bag":
+            return dg.Setup(
+                name,
+                [dg.Include(name, 1.0), dg.Size(name, "long"), dg.Vantage(name, elevation_deg=LOW)],
+                preference=ASIDE,
+            )
         vantage = self._settings[f"{name} vantage"]
         if (name, vantage) not in self._followers:
             bearing, elevation = VANTAGES[vantage]
@@ -101,3 +106,7 @@ class Selector:
                 self._director.roadmap, name, distance=4.6, preferences=view, lens=self._lens
             )
         return dg.Setup(name, self._followers[name, vantage], preference=ALONE)
+
+
+def _facade(building: str) -> "dg.Vantage":
+    return dg.Vantage(building, (-60.0, -20.0, 60.0), LOW, relax=False)

@@ -8,6 +8,7 @@ from dollygrip.stories.cops.plot import Plot
 from dollygrip.stories.cops.selector import EVERYONE, NOBODY, STORY, VANTAGES, WATCHABLE, Selector
 from dollygrip.stories.cops.town import DOORS, town
 from dollygrip.stories.focus import FocusPuller
+from dollygrip.stories.ground import ahead
 from dollygrip.stories.sets import Set
 from dollygrip.stories.story import Story
 
@@ -40,11 +41,12 @@ class CopsAndRobbers(Story):
         return self.plot.epoch().name
 
     def figures(self) -> "dict[str, dg.Figure]":
-        bag = self.plot.bag
-        figures = {person.name: person_figure(person, laden=person is bag.holder) for person in self.characters}
-        return (
-            figures | {"bag": dg.Figure() if bag.holder else bag_figure(bag.place)} | dict.fromkeys(DOORS, dg.Figure())
-        )
+        bag, holder = self.plot.bag, self.plot.bag.holder
+        place = bag.place
+        if holder and holder.state == "held":  # He has dropped it at his side.
+            place, holder = ahead(holder.motor.place, holder.motor.heading - 1.0, 0.6), None
+        figures = {person.name: person_figure(person, laden=person is holder) for person in self.characters}
+        return figures | dict.fromkeys(DOORS, dg.Figure()) | {"bag": dg.Figure() if holder else bag_figure(place)}
 
     def _build(self) -> Set:
         return town().set

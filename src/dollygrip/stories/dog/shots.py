@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import dollygrip as dg
 from dollygrip.rigs.stages.stage import Cue
@@ -11,9 +11,15 @@ from dollygrip.stories.dog.animals import Dog, Rabbit
 TOGETHER, APART = 7.0, 9.5
 """Metres between the animals. Below the first they get two-shots, and above the second a shot each."""
 
-NEAR = 2.0
+NEAR, NOSE = 1.4, 0.25
+"""Metres: the gap at which a two-shot is most side-on, and how far a nose stands out."""
 
-OWN_EYES = 2.2, 7.0
+RISE = 0.33
+
+EYE_HEIGHT = 0.55
+"""The dog runs with its head low, so both look under the barriers."""
+
+OWN_EYES = 2.6, 7.0
 """The gaps at which a point of view is offered."""
 
 FOV_Y_DEG, EYES_FOV_Y_DEG = 27.0, 32.0
@@ -23,6 +29,8 @@ CHASE_SHOT_S, CALM_SHOT_S = 2.8, 4.0
 NEWS_S, RACK_AFTER_S = 1.5, 1.3
 """An animal matters most for this long after it changes its mind. Else a two-shot pulls to the far one after this."""
 
+LAST_RESORT = 0.01
+
 BOTH = "dog", "rabbit"
 
 
@@ -31,15 +39,27 @@ class EyeLine(dg.Orbit):
     """Looks `turn_deg` to the left of the way from the dog to the rabbit. From 0 to 180, it is on that line's right."""
 
     turn_deg: float
+    tilt_deg: float
     opening_deg: float = 0.0
-    """Added as the animals close to `NEAR`, or the one in front would hide the other."""
+    """Added to the turn as the animals close to `NEAR`, and a share of it to the tilt, or one would hide the other."""
 
     def apply(self, pose: dg.Pose, cue: Cue) -> dg.Pose:
         x, y, _ = (cue.subjects["rabbit"].position - cue.subjects["dog"].position).tolist()
-        self.heading_deg = (
-            math.degrees(math.atan2(y, x)) + self.turn_deg + self.opening_deg * NEAR / max(math.hypot(x, y), NEAR)
-        )
+        closeness = NEAR / max(math.hypot(x, y), NEAR)
+        self.heading_deg = math.degrees(math.atan2(y, x)) + self.turn_deg + self.opening_deg * closeness
+        self.pitch_deg = self.tilt_deg + RISE * abs(self.opening_deg) * closeness**2
         return super().apply(pose, cue)
+
+
+@dataclass(eq=False)
+class Nose(dg.Stage):
+    """Moves a point of view out to the tip of the nose, so that its owner is never in the way."""
+
+    def apply(self, pose: dg.Pose, cue: Cue) -> dg.Pose:
+        assert cue.subject is not None
+        share = (cue.subject.radius + NOSE) / math.dist(pose.position, pose.focus)
+        x, y, z = (eye + share * (focus - eye) for eye, focus in zip(pose.position, pose.focus, strict=True))
+        return pose._replace(position=(x, y, z))
 
 
 class Shots:
@@ -52,8 +72,8 @@ class Shots:
         self._together, self._shot_s = False, 0.0
         self._posted: list[dg.Setup] = []
         self._two_shots = [
-            self._tracking("two-shot past the rabbit", BOTH[::-1], 171.0, 7.0, -24.0),
-            self._tracking("two-shot past the dog", BOTH, 9.0, 10.0, 36.0),
+            self._tracking("two-shot past the rabbit", BOTH[::-1], 171.0, 6.0, -40.0),
+            self._tracking("two-shot past the dog", BOTH, 6.0, 8.0, 66.0),
         ]
         self._own_eyes = [self._eyes(*BOTH), self._eyes(*BOTH[::-1])]
         self._of_dog = [self._tracking("the dog", ("dog",), *angles) for angles in ((135.0, 9.0), (60.0, 14.0))]
@@ -70,7 +90,10 @@ class Shots:
             setups = self._two_shots
         if setups != self._posted:
             self._posted, self._director.max_shot_s = setups, CHASE_SHOT_S if self._together else CALM_SHOT_S
-            self._director.post("hunt", setups)
+            # The shot on screen stays as a last resort, so that it is left by a good cut and never by a blend.
+            showing = self._director.setup
+            fading = [replace(showing, preference=LAST_RESORT)] if showing and showing not in setups else []
+            self._director.post("hunt", [*setups, *fading])
 
     def who_matters(self, dt: float, camera: "dg.Camera") -> str:
         self._shot_s = 0.0 if camera.cut_reason else self._shot_s + dt
@@ -80,11 +103,11 @@ class Shots:
         return camera.subjects[-1 if self._shot_s > RACK_AFTER_S else 0]
 
     def _tracking(
-        self, name: str, animals: tuple[str, ...], turn_deg: float, pitch_deg: float, opening_deg: float = 0.0
+        self, name: str, animals: tuple[str, ...], turn_deg: float, tilt_deg: float, opening_deg: float = 0.0
     ) -> "dg.Setup":
         swing = EyeLine(
             turn_deg=turn_deg,
-            pitch_deg=pitch_deg,
+            tilt_deg=tilt_deg,
             opening_deg=opening_deg,
             swing_lag_s=0.35,
             recentre_after_s=0.0,
@@ -97,5 +120,7 @@ class Shots:
 
     def _eyes(self, animal: str, other: str) -> "dg.Setup":
         lens = self._lens_for(EYES_FOV_Y_DEG)
-        rig = dg.FirstPerson(self._director.roadmap, animal, lens=lens, swing_lag_s=0.15, smoothing_s=0.3)
-        return dg.Setup(f"the {animal}'s view", rig, subjects=(other,), preference=1.3)
+        rig = dg.FirstPerson(
+            self._director.roadmap, animal, Nose(), lens=lens, height=EYE_HEIGHT, swing_lag_s=0.15, smoothing_s=0.06
+        )
+        return dg.Setup(f"the {animal}'s view", rig, subjects=(other,), preference=1.1)

@@ -1,7 +1,5 @@
 """Dog and Rabbit: a dog hunts a rabbit over a street map, by sight and by scent."""
 
-import math
-
 import dollygrip as dg
 from dollygrip.stories.controls import Choice, Slider
 from dollygrip.stories.dog.animals import Dog, Rabbit
@@ -68,10 +66,9 @@ class DogAndRabbit(Story):
     def _cast(self) -> "dict[str, dg.Subject]":
         """For the camera each faces the other, wherever its legs are taking it. That aims the points of view."""
         dog, rabbit = self.dog.motor.place, self.rabbit.motor.place
-        x, y, drop = rabbit[0] - dog[0], rabbit[1] - dog[1], DOG_HEIGHT - RABBIT_HEIGHT
-        down = -0.03 * math.hypot(x, y)
+        x, y = rabbit[0] - dog[0], rabbit[1] - dog[1]
         return {
-            "dog": dg.Subject((*dog, 0.0), (x, y, down - drop), height=DOG_HEIGHT, radius=0.3),
+            "dog": dg.Subject((*dog, 0.0), (x, y, -0.15), height=DOG_HEIGHT, radius=0.3),
             "rabbit": dg.Subject((*rabbit, 0.0), (-x, -y, 0.0), height=RABBIT_HEIGHT, radius=0.18),
         }
 

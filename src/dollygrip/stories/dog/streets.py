@@ -19,7 +19,7 @@ COLUMNS, ROWS, BLOCK = 5, 4, 9.0
 HALF_STREET, VERGE = 0.95, 2.5
 CLOSED_STREETS, BARRIERS, BEDS = 4, 6, 8
 
-HEADROOM, BARRIER_TOP = 0.78, 0.94
+HEADROOM, BARRIER_TOP = 0.78, 0.89
 """A barrier's plank is above the rabbit's ears, and level with the dog's head."""
 
 FLOWER_HEIGHT = 0.3
