@@ -18,9 +18,9 @@ _CATCH_UP = 0.4
 
 
 class Head:
-    def __init__(self) -> None:
-        self._angles = self._rates = ZERO
-        self._was: Vec | None = None
+    def __init__(self, start: Vec | None = None) -> None:
+        """At rest at `start`, or else wherever it is first asked to be."""
+        self._angles, self._rates, self._was = start or ZERO, ZERO, start
 
     def follow(self, angles: Vec, dt: float) -> Vec:
         """Yaw, pitch and roll, as near to `angles` as is smooth."""

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 from dollygrip.framing.body import CHEST, as_bodies, body_gap
 from dollygrip.framing.limits import LEAP_HEIGHTS, SPRINT_HEIGHTS_PER_S
 from dollygrip.geometry.rays import blocked
-from dollygrip.model.arrays import Floats, Vec, as_vec, positive
+from dollygrip.model.arrays import Floats, Quat, Vec, as_vec, positive
 from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput, suggestion
 from dollygrip.model.lens import CAMERA_RADIUS, Lens
 from dollygrip.model.subject import Subject
 from dollygrip.planning.guard import MAX_ACCELERATION, PASSED, POSITION, TRAPPED, VELOCITY, Guard
-from dollygrip.rigs.aiming import reaimed
+from dollygrip.rigs.aiming import Reaimer, reaimed
 from dollygrip.rigs.occluders import occluders
 from dollygrip.roadmap.roadmap import Roadmap
 
@@ -65,6 +65,7 @@ class Rig(ABC):
         self.camera: Camera | None = None
         """What `update` last gave."""
         self._guard = Guard(roadmap.world, roadmap.camera_radius)
+        self._reaimer = Reaimer()
         self._shift: Floats | None = None
         self._cut, self._shot, self._lost_s = "", 0, 0.0
         self._subjects: Subjects = {}
@@ -134,30 +135,39 @@ class Rig(ABC):
 
     def _guarded(self, dt: float, subjects: Subjects, wish: Camera, scale: float) -> Camera:
         wished, solid = as_vec("the position that a rig proposes", wish.position), self._solid(subjects)
-        reason, verdict = self._cut or wish.cut_reason, TRAPPED
-        if self.camera is None:
-            reason = ""
-        elif not reason:
+        reason, verdict = "" if self.camera is None else self._cut or wish.cut_reason, TRAPPED
+        if self.camera is not None and not reason:
             verdict = self._guard.step(dt, wished, solid, self.max_acceleration or MAX_ACCELERATION * scale)
             if verdict == TRAPPED:
                 reason = f'"{self._guard.obstacle}" left the camera no smooth way out'
-        rotation, lost_s = wish.rotation_xyzw, 0.0
-        if verdict != PASSED:
-            focus = self.focus(subjects)
-            anchor = focus if self.subject is None else chest_of(subjects[self.subject])
-            if self.tethered and anchor and blocked(self.roadmap.world.solids, self._position(), anchor):
-                lost_s = self._lost_s + dt
-                if lost_s > PATIENCE_S and self.camera is not None:
-                    reason, verdict = reason or "the camera was stuck out of sight of its subject", TRAPPED
-            if verdict == TRAPPED:
-                self._guard.place(wished, solid, anchor, tethered=self.tethered)
-                lost_s = 0.0
-            if focus and self._position() != wished and (verdict == TRAPPED or not self.aims_itself):
-                rotation = reaimed(tuple(map(float, rotation)), wished, self._position(), focus)  # type: ignore
-        self._lost_s = lost_s
-        lens = wish.lens.fitted(self._guard.radius)
-        position = self._guard.state[POSITION].copy()
-        return Camera(position, np.array(rotation), lens, self._shot + bool(reason), reason, wish.subjects)
+            elif self._is_stuck(dt, subjects, verdict):
+                reason, verdict = "the camera was stuck out of sight of its subject", TRAPPED
+        if verdict == TRAPPED:
+            self._guard.place(wished, solid, self._anchor(subjects), tethered=self.tethered)
+            self._lost_s = 0.0
+        rotation = np.array(wish.rotation_xyzw, float)
+        if verdict == TRAPPED or not (self.aims_itself or verdict == PASSED) or not self._reaimer.at_rest:
+            rotation[:] = self._reaimed(tuple(rotation.tolist()), wished, self.focus(subjects), verdict, dt)
+        position, lens = self._guard.state[POSITION].copy(), wish.lens.fitted(self._guard.radius)
+        return Camera(position, rotation, lens, self._shot + bool(reason), reason, wish.subjects)
+
+    def _anchor(self, subjects: Subjects) -> Vec | None:
+        return self.focus(subjects) if self.subject is None else chest_of(subjects[self.subject])
+
+    def _is_stuck(self, dt: float, subjects: Subjects, verdict: int) -> bool:
+        anchor = self._anchor(subjects) if self.tethered and verdict != PASSED else None
+        lost = anchor is not None and blocked(self.roadmap.world.solids, self._position(), anchor)
+        self._lost_s = self._lost_s + dt if lost else 0.0
+        return self._lost_s > PATIENCE_S
+
+    def _reaimed(self, rotation: Quat, wished: Vec, focus: Vec | None, verdict: int, dt: float) -> Quat:
+        position, wanted = self._position(), rotation
+        if focus and position != wished and (verdict == TRAPPED or not self.aims_itself):
+            wanted = reaimed(rotation, wished, position, focus)
+        if verdict != TRAPPED:
+            return self._reaimer.eased(rotation, wanted, dt)
+        self._reaimer = Reaimer(None if self.aims_itself or wanted == rotation else (rotation, wanted))
+        return wanted
 
     def _position(self) -> Vec:
         return tuple(self._guard.state[POSITION].tolist())
@@ -177,7 +187,7 @@ class Rig(ABC):
         if trail is None or trail[0] != self.subject:
             self._trail = self.subject, now, [0.0, 0.0, 0.0]
             return False
-        _, was, velocity = trail
+        (_, was, velocity), dt = trail, max(dt, SHORTEST_STEP_S)
         self._trail = self.subject, now, [(now[0] - was[0]) / dt, (now[1] - was[1]) / dt, (now[2] - was[2]) / dt]
         furthest = lead.height * (LEAP_HEIGHTS + SPRINT_HEIGHTS_PER_S * dt)
         return math.dist(now, was) > furthest and math.dist(self._trail[2], velocity) * dt > furthest

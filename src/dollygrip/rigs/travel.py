@@ -123,8 +123,8 @@ class Travel(Wrapper):
             self._navigator.restart()
             now.head, now.pursuer = Head(), Pursuer(self.roadmap.world)
         if now.on_board:
-            now.head, now.pursuer, now.leader = Head(), Pursuer(self.roadmap.world), now.shown.position
-            now.head.follow(to_angles(now.shown.rotation_xyzw), 0.0)
+            now.head, now.pursuer = Head(to_angles(now.shown.rotation_xyzw)), Pursuer(self.roadmap.world)
+            now.leader = now.shown.position
             now.on_board = math.dist(position, now.shown.position) < 2.0 * self.roadmap.camera_radius
         now.shown, now.velocity = now.shown._replace(position=position), velocity
 
