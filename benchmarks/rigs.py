@@ -4,10 +4,15 @@ Each is updated at 60 Hz from Python. Clearance is the least along the path, sam
 Open3D's distance query; the camera's radius is 0.2 m. A frame is lost if fewer than two of hips, chest and head are in
 the picture and unhidden, crowded if the chest is within 1.2 m, and a jolt past the limits in framing/limits.py, cuts
 aside. Times are those of `update`, on the thread's own clock. Name cases to run only those.
+
+The guard's cost is that of `Guard.step` from Python, along the wrapped rig's own path, which is safe and smooth. The
+long run walks the last case to and fro for 50,000 frames, and counts Python's live memory blocks.
 """
 
 import argparse
+import gc
 import itertools
+import sys
 import time
 
 import numpy as np
@@ -18,8 +23,10 @@ from scipy.spatial.transform import Rotation
 import dollygrip as dg
 from dollygrip.framing import limits
 from dollygrip.model.track import frame_times
+from dollygrip.planning.guard import MAX_ACCELERATION, PASSED, Guard
 from dollygrip.rigs.presets import SpringArm, ThirdPerson
 from dollygrip.rigs.travel import Travel
+from dollygrip.rigs.warm import warm_rigs
 
 RIGS = {
     "Travel(ThirdPerson)": lambda roadmap: Travel(ThirdPerson(roadmap, "hero")),
@@ -84,12 +91,39 @@ def row(case, name, fps):
     }
 
 
+def guard_cost(case):
+    walk = case.walks()[0]
+    track = film(RIGS["Travel(ThirdPerson)"](case.roadmap), walk, 60.0)[0]
+    (start, *wishes), subjects = map(tuple, track.positions.tolist()), list(walk.resampled(track.times))
+    guard = Guard(case.scene.world, case.roadmap.camera_radius)
+    guard.place(start, {"hero": subjects[0]}, None)
+    began = time.thread_time()
+    steps = zip(wishes, subjects[1:], strict=True)
+    verdicts = [guard.step(1 / 60, wish, {"hero": subject}, MAX_ACCELERATION) for wish, subject in steps]
+    microseconds = 1e6 * (time.thread_time() - began) / len(wishes)
+    return {"Case": case.name, "Guard, us": microseconds, "Passed, %": 100 * verdicts.count(PASSED) / len(wishes)}
+
+
+def long_run(case):
+    walk, rig = case.walks()[0], RIGS["Travel(ThirdPerson)"](case.roadmap)
+    way = [{"hero": dg.Subject(each.position)} for each in walk.resampled(walk.times[0] + np.arange(2500) / 60)]
+    for lap in range(1, 11):
+        began = time.thread_time()
+        for subjects in way + way[::-1]:
+            rig.update(1 / 60, subjects)
+        milliseconds = 1000 * (time.thread_time() - began) / 5000
+        gc.collect()
+        if lap in (2, 10):
+            yield {"Frames": 5000 * lap, "Mean update, ms": milliseconds, "Memory blocks": sys.getallocatedblocks()}
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--fps", type=float, default=60.0)
     options = parser.parse_args()
     chosen = cases(options.names)
-    for make in RIGS.values():  # Compiles.
-        film(make(chosen[0].roadmap), chosen[0].walks()[0], 10.0)
+    warm_rigs()
     print_table(row(case, name, options.fps) for case in chosen for name in RIGS)
+    print_table(map(guard_cost, chosen))
+    print_table(long_run(chosen[-1]))

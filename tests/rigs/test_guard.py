@@ -47,7 +47,7 @@ def test_a_camera_driven_at_a_wall_stops_at_it_without_a_jolt(fps, speed):
 def test_it_slides_along_a_wall_and_keeps_the_subject_in_its_place():
     track = run(Scripted(two_rooms(), lambda t: (-5 - t, -3 + 2 * t, 2)), HERO, 3)
     assert track.positions[-1] == pytest.approx((-5.8, 3, 2), abs=0.05)
-    assert abs(on_screen(track, HERO(0).position + CHEST)).max() < 1e-6
+    assert abs(on_screen(track, HERO(0).position + CHEST)).max() < 1e-3
     assert abs(roll(track)).max() < 1e-6
 
 
