@@ -10,11 +10,12 @@ from dollygrip.model.errors import NoRoute
 from dollygrip.model.motion import Motion
 from dollygrip.planning.transition import plan
 from dollygrip.rigs.follow import Follow
+from dollygrip.rigs.warm import warm_rigs
 from dollygrip.roadmap.roadmap import Roadmap
 
 
 def warm_up() -> None:
-    """Compiles, or loads from the cache, all that baking, planning, `Follow` and a one-subject `film` call."""
+    """Compiles, or loads from the cache, all that baking, planning, the rigs and a one-subject `film` call."""
     from dollygrip.directing.film import film
 
     roadmap = rehearsal_roadmap()
@@ -23,6 +24,7 @@ def warm_up() -> None:
     for subject in walk:
         rig.update(1 / 30, {"hero": subject})
     film(roadmap, {"hero": walk}, fps=30)
+    warm_rigs()
 
 
 def rehearsal_roadmap() -> Roadmap:
