@@ -1,0 +1,1 @@
+"""Adapters for game engines and simulators that run in this process: Panda3D and MuJoCo."""
