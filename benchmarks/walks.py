@@ -1,54 +1,25 @@
 """Generated walks: a person who goes from place to place in any level, walking, running or sprinting, with pauses.
 
-`walks(world, start, count)` finds the floor that can be reached from `start` (one place or several).
-Each leg takes a short route that keeps
-off the walls, slows for bends, and comes to a stop; the next may go straight back.
+`walks(world, start, count)` finds the floor that can be reached from `start` (one place or several). Each leg takes
+a short route that keeps off the walls, slows for bends, and comes to a stop; the next may go straight back.
 """
 
 import itertools
 
 import numpy as np
-from scipy import ndimage, sparse, spatial
+from scipy import ndimage, sparse
 
 import dollygrip as dg
+from dollygrip.planning.floors import floor_round
 
-CELL, REACH, STOREYS = 0.2, 25.0, 6
-STEP_UP, BERTH, WIDE_BERTH = 0.25, 0.38, 0.9
 SPEEDS, SPEEDING_UP, CORNERING = (1.5, 4.0, 4.0, 6.5), 8.0, 12.0
 SPACING, FPS = 0.05, 60
-UP = np.array([0.0, 0.0, 1.0])
 
 
 def walks(world, start, count=2, seconds=45.0, seed=0):
     """Motions at 60 frames a second, each from a place of its own."""
-    places, graph = floor(world, np.array(start, float, ndmin=2))
+    places, graph = floor_round(world, np.array(start, float, ndmin=2))
     return [_walk(places, graph, seconds, np.random.default_rng([seed, index])) for index in range(count)]
-
-
-def floor(world, starts):
-    """The largest stretch of floor that any of `starts` is on: its places, and the cost of each step between them."""
-    start = starts[len(starts) // 2]
-    low, high = np.maximum(world.bounds[0], start - REACH), np.minimum(world.bounds[1], start + REACH)
-    x, y = np.meshgrid(*(np.arange(low[axis] + CELL / 3, high[axis], CELL) for axis in range(2)))
-    origins, found = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, start[2] + 8.0)]), []
-    for _ in range(STOREYS):
-        hits = world.first_hit(origins, -UP)
-        met = np.isfinite(hits.distances)
-        points = origins[met] - hits.distances[met, None] * UP
-        found.append(points[hits.normals[met, 2] > 0.75])
-        origins = points - 0.3 * UP
-    places = np.vstack(found)
-    room = np.min([world.clearance(places + height * UP, within=WIDE_BERTH) for height in (0.9, 1.3, 1.6)], axis=0)
-    places, room = places[room > BERTH], room[room > BERTH]
-    a, b = spatial.KDTree(places * (1, 1, CELL / STEP_UP / 2)).query_pairs(1.5 * CELL, output_type="ndarray").T
-    passable = (abs(places[a, 2] - places[b, 2]) < STEP_UP) & ~world.blocked(places[a] + UP / 2, places[b] + UP / 2)
-    a, b = a[passable], b[passable]
-    costs = np.linalg.norm(places[a] - places[b], axis=1) * (1 + 6 * (WIDE_BERTH - room[a]))
-    graph = sparse.csr_array((costs, (a, b)), shape=(len(places),) * 2)
-    islands = sparse.csgraph.connected_components(graph, directed=False)[1]
-    touched = islands[spatial.KDTree(places).query(starts)[1]]
-    joined = islands == touched[np.bincount(islands)[touched].argmax()]
-    return places[joined], graph[joined][:, joined]
 
 
 def through(points, speed=4.0, pause_s=1.0):

@@ -38,6 +38,7 @@ from .geometry.scene import Mesh as Mesh
 from .geometry.scene import Mover as Mover
 from .geometry.scene import Scene as Scene
 from .geometry.world import World as World
+from .hosts.viewer.viewer import Viewer as Viewer
 from .jobs.match_move import MatchMove as MatchMove
 from .jobs.match_move import match_move as match_move
 from .jobs.tracking.marks import Marks as Marks
