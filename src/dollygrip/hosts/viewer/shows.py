@@ -98,10 +98,7 @@ class Playing(Live):
     def _next(self, time_s: float, dt: float) -> Moment:
         story = self.story
         layout = story.step(dt)
-        figures = {
-            name: _Still(figure)
-            for name, figure in (story.figures() | dict.fromkeys(story.director.rides, Figure())).items()
-        }
+        figures = {name: _Still(figure) for name, figure in story.shown_figures().items()}
         return Moment(time_s, layout, story.subjects, figures, story.marks(), story.caption)
 
 
