@@ -21,6 +21,8 @@ READERS = {
     ".gltf": "dollygrip.formats.gltf.reading:read_gltf",
     ".glb": "dollygrip.formats.gltf.reading:read_gltf",
     **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), "dollygrip.formats.usd.reading:read_usd"),
+    **dict.fromkeys((".blend", ".fbx"), "dollygrip.formats.blender.reading:read_through_blender"),
+    ".sampled": "dollygrip.formats.blender.reading:read_sampled",
 }
 """Functions from a `Source` to `Contents`, each imported when a file needs it."""
 
@@ -55,8 +57,8 @@ def read_contents(source: Source) -> Contents:
     with reading(source.path):
         source.path.stat()
         if suffix not in READERS:
-            advice = "export it as glTF (.glb)" if suffix in (".fbx", ".blend") else f"use {', '.join(READERS)}"
-            raise BadInput(f'"{suffix}" levels are not read; {advice}')
+            known = ", ".join(READERS)
+            raise BadInput(f'"{suffix}" levels are not read; use {known}')
         contents: Contents = pkgutil.resolve_name(READERS[suffix])(source)
         if source.animations and not contents.clips:
             raise BadInput(f'has no animations to choose "{source.animations[0]}" from')

@@ -1,0 +1,1 @@
+"""The Blender add-on. All but `packing` runs inside Blender, from the zip that `packing` builds."""
