@@ -13,6 +13,7 @@ IMPORTERS = {
     ".obj": lambda path: bpy.ops.wm.obj_import(filepath=path),
     ".stl": lambda path: bpy.ops.wm.stl_import(filepath=path),
     ".dae": lambda path: bpy.ops.wm.collada_import(filepath=path),
+    ".FBX": lambda path: bpy.ops.wm.fbx_import(filepath=path),  # The ufbx importer; our reader uses the other one.
 }
 IMPORTERS[".gltf"] = IMPORTERS[".glb"]
 

@@ -17,9 +17,11 @@ BETWEEN_KEYS = "0.37"
 """There Blender's curves are not glTF's: it has tangents of its own, and does not turn at a steady rate."""
 
 
-def test_triangles_bounds_and_poses_are_blenders(data, tmp_path):
+def test_triangles_bounds_and_poses_are_blenders(data, tmp_path, monkeypatch):
     python = os.environ.get("DOLLYGRIP_BPY") or pytest.skip("DOLLYGRIP_BPY names no Python with bpy")
-    files = [path for path in (data / "data").rglob("*") if path.suffix in (".glb", ".gltf", ".obj", ".stl", ".dae")]
+    monkeypatch.setenv("DOLLYGRIP_BLENDER", python)
+    suffixes = (".glb", ".gltf", ".obj", ".stl", ".dae", ".FBX")
+    files = [path for path in (data / "data").rglob("*") if path.suffix in suffixes]
     script = Path(__file__).with_name("blender_scene.py")
     subprocess.run([python, script, tmp_path / "seen.json", *files], check=True, capture_output=True)
     for name, moments in json.loads((tmp_path / "seen.json").read_text()).items():

@@ -35,7 +35,9 @@ CameraRadius = Annotated[
 
 @dataclass
 class LevelOptions:
-    path: Annotated[Path, Argument(metavar="LEVEL", help="glTF, USD, .blend, FBX, OBJ, DAE, STL or PLY.", show_default=False)]
+    path: Annotated[
+        Path, Argument(metavar="LEVEL", help="glTF, USD, .blend, FBX, OBJ, DAE, STL or PLY.", show_default=False)
+    ]
     up: Up = None
     scale: Scale = None
     ignore: Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out these nodes, meshes or materials.")] = (

@@ -50,7 +50,8 @@ def _import_fbx(path: str, chosen: list[str]) -> dict[str, Any]:
         for action in bpy.data.actions if owner.animation_data else ():
             if action.name.startswith(f"{owner.name}|"):  # The importer's name for it is "owner|take|layer".
                 takes[owner][action.name.removeprefix(f"{owner.name}|")] = action
-    played, rivals = set(), set()
+    played: set[str] = set()
+    rivals: set[str] = set()
     for owner, actions in takes.items():
         wanted = [name for name in actions if name in chosen] or list(actions)
         if len(wanted) == 1:

@@ -90,7 +90,9 @@ class _Record:
             own, used, looks = faces[slots == slot], np.zeros(len(vertices), bool), materials[slot]
             used[own] = True
             material = Material(looks["name"], tuple(looks["colour"]))
-            meshes.append(Mesh(name, vertices[used], (used.cumsum() - 1)[own], material, see_through=looks["see_through"]))
+            meshes.append(
+                Mesh(name, vertices[used], (used.cumsum() - 1)[own], material, see_through=looks["see_through"])
+            )
             order.append(np.flatnonzero(used))
         return meshes, np.concatenate(order)
 
@@ -116,5 +118,7 @@ class _Record:
         """Those rows of an array that was recorded on each frame that changed it."""
         values, steps = self.arrays[name], self.arrays[f"{name} steps"]
         whole, share = np.divmod(np.interp(times, self.times, np.arange(len(self.times))), 1.0)
-        before, after = (values[(np.searchsorted(steps, at, "right") - 1).clip(0)][:, rows] for at in (whole, whole + 1))
+        before, after = (
+            values[(np.searchsorted(steps, at, "right") - 1).clip(0)][:, rows] for at in (whole, whole + 1)
+        )
         return before + (after - before) * share[:, None, None]

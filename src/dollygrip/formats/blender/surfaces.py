@@ -58,6 +58,8 @@ def _looks(material: Any) -> dict[str, Any]:
     return {
         "name": material.name,
         "colour": tuple(values.get("Base Color", values["Color"]))[:3],
-        "see_through": bool(0 < values["Alpha"] < OPAQUE_FROM or transmits or (shader and shader.type in CLEAR_SHADERS)),
+        "see_through": bool(
+            0 < values["Alpha"] < OPAQUE_FROM or transmits or (shader and shader.type in CLEAR_SHADERS)
+        ),
         "fog": bool(output and not shader and output.inputs["Volume"].is_linked),
     }

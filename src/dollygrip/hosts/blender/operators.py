@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 import bpy
 
 from dollygrip.formats.blender.sampler import Refusal
-from dollygrip.hosts.blender.takes import READING, Job, film, selected_subjects, transition
 from dollygrip.hosts.blender.command import Said, Status
+from dollygrip.hosts.blender.takes import READING, Job, film, selected_subjects, transition
 
 TICK_S = 0.05
 """Between turns at a job, and the length of a turn while the scene is being read."""

@@ -153,5 +153,8 @@ def _joined(keys: Keys, start: View, end: View, aimed: bool) -> Keys:
     turn = (end.angles - tracking[-1] - first + np.pi) % (2 * np.pi) - np.pi
     half_heights, focus_distances, f_stops = (start.lens + eased * (end.lens - start.lens)).T
     return keys._replace(
-        angles=tracking + first + eased * turn, half_heights=half_heights, focus_distances=focus_distances, f_stops=f_stops
+        angles=tracking + first + eased * turn,
+        half_heights=half_heights,
+        focus_distances=focus_distances,
+        f_stops=f_stops,
     )
