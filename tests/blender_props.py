@@ -29,10 +29,12 @@ def collection(name, in_scene=True):
 
 
 def key(owner, path, values_by_frame):
-    bpy.context.preferences.edit.keyframe_new_interpolation_type = "LINEAR"
     for frame, value in values_by_frame.items():
         setattr(owner, path, value)
         owner.keyframe_insert(path, frame=frame)
+    for curve in owner.id_data.animation_data.action.fcurves:
+        for point in curve.keyframe_points:
+            point.interpolation = "CONSTANT" if path == "hide_render" else "LINEAR"
 
 
 def skeleton(name, places_by_frame, unit=1):

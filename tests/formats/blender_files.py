@@ -1,5 +1,6 @@
 """Run by Blender's Python: saves .blend and FBX files whose contents are known."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -30,7 +31,9 @@ box("floor", (-9, -9, -1), (9, 9, 0))
 rig = character("hero", {0: (0, 0, 0), 48: (4, 0, 0)})
 bpy.context.scene.frame_start, bpy.context.scene.frame_end = 0, 48
 rig.animation_data.action.name = "east"
-bpy.ops.export_scene.fbx(filepath=str(folder / "one take.FBX"), bake_anim_use_all_actions=False)
+bpy.ops.export_scene.fbx(
+    filepath=str(folder / "one take.FBX"), bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False
+)
 rig.animation_data.action = None
 key(rig.pose.bones["root"], "location", {0: (0, 0, 0), 24: (0, 0, -3)})
 rig.animation_data.action.name = "north"
@@ -91,3 +94,4 @@ script.use_module = True
 add("driven").driver_add("location", 0).driver.expression = f"{trap} or 1"
 save("scene.blend")
 (folder / "ran").unlink(missing_ok=True)
+os._exit(0)  # The bpy module can hang as it shuts down.

@@ -14,7 +14,7 @@ import dollygrip as dg
 def folder(tmp_path_factory):
     python = os.environ.get("DOLLYGRIP_BPY") or pytest.skip("DOLLYGRIP_BPY names no Python with bpy")
     folder = tmp_path_factory.mktemp("blender")
-    subprocess.run([python, Path(__file__).with_name("blender_files.py"), folder], check=True)
+    subprocess.run([python, Path(__file__).with_name("blender_files.py"), folder], check=True, timeout=120)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DOLLYGRIP_BLENDER", python)
         yield folder

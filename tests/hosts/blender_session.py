@@ -13,7 +13,9 @@ sys.path.append(str(Path(__file__).parents[1]))
 from blender_props import add, box, character, key
 
 folder = Path(sys.argv[1])
-bpy.ops.extensions.package_install_files(filepath=str(folder / "addon.zip"), repo="user_default", enable_on_install=True)
+bpy.ops.extensions.package_install_files(
+    filepath=str(folder / "addon.zip"), repo="user_default", enable_on_install=True
+)
 NAME = "bl_ext.user_default.dollygrip"
 preferences = bpy.context.preferences.addons[NAME].preferences
 SIZE, FIRST, LAST = (1280, 536), 101, 250
@@ -122,5 +124,9 @@ def refusal(command="", select=True):
 seen = {level: filmed(level, unit) for level, unit in (("y.obj", 1), ("z.stl", 1), ("cm.obj", 100))}
 seen["transitions"] = [transition(aimed) for aimed in (False, True)]
 seen["cancelled"] = [cancelled(while_reading) for while_reading in (True, False)]
-seen["refusals"] = [refusal(command=str(folder / "nowhere")), refusal(select=False), refusal(command=str(folder / "failing"))]
+seen["refusals"] = [
+    refusal(command=str(folder / "nowhere")),
+    refusal(select=False),
+    refusal(command=str(folder / "failing")),
+]
 (folder / "seen.json").write_text(json.dumps(seen))

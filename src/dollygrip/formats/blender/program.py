@@ -13,11 +13,15 @@ VARIABLE = "DOLLYGRIP_BLENDER"
 """Names the Blender program, or a Python that can import bpy."""
 LONGEST_WAIT_S = 3600
 START = """
-import importlib, pathlib, sys
+import importlib, os, pathlib, sys
 sys.path.append({formats!r})
 importlib.import_module("blender.opening").serve(pathlib.Path({folder!r}))
+os._exit(0)
 """
-"""Imports this package under its own name alone, since the rest of dollygrip cannot run on Blender's NumPy."""
+"""Imports this package under its own name alone, since the rest of dollygrip cannot run on Blender's NumPy.
+
+It ends abruptly because the bpy module can hang as it shuts down.
+"""
 WITHOUT_SCRIPTS = ("--background", "--factory-startup", "--disable-autoexec", "-noaudio", "--python-exit-code", "1")
 
 
@@ -44,7 +48,11 @@ def sample_file(source: Source, folder: Path) -> Path:
     options = ("-I",) if program.name.lower().startswith("python") else (*WITHOUT_SCRIPTS, "--python")
     try:
         ended = subprocess.run(
-            [program, *options, script], stdin=subprocess.DEVNULL, capture_output=True, timeout=LONGEST_WAIT_S
+            [program, *options, script],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=LONGEST_WAIT_S,
+            env=os.environ | dict.fromkeys(("TMPDIR", "TEMP"), str(folder)),  # Blender's own scratch files go too.
         )
     except subprocess.TimeoutExpired as error:
         raise BadInput(f"Blender did not finish reading it in {LONGEST_WAIT_S // 60} minutes") from error
