@@ -11,9 +11,9 @@ from scipy import sparse
 
 import dollygrip as dg
 from dollygrip.geometry.primitives import box
-from dollygrip.planning import search
-from dollygrip.planning.entries import enter_nearby, quick_entries
-from dollygrip.planning.request import Request
+from dollygrip.planning.routes import search
+from dollygrip.planning.routes.entries import enter_nearby, quick_entries
+from dollygrip.planning.routes.request import Request
 
 WEST, EAST = (-4, 3, 1.5), (4, 3, 1.5)
 HALL = shell((-10, -8, 0), (10, 8, 3))

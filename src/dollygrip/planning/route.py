@@ -9,7 +9,7 @@ from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats
 from dollygrip.model.lens import Lens
 from dollygrip.model.track import Track
-from dollygrip.planning.foci import Foci
+from dollygrip.planning.routes.foci import Foci
 from dollygrip.planning.timing import arc_lengths
 
 
@@ -49,7 +49,7 @@ class Route:
         It takes `seconds`, or as long as a moving focus moves, or else as long as the limits ask. Those default to
         4 m/s and 3 m/s² for a camera of the usual size; with `seconds`, to whatever does not jolt.
         """
-        from dollygrip.planning.flight import Limits, fly
+        from dollygrip.planning.routes.flight import Limits, fly
 
         limits = Limits.for_camera(self.camera_radius, max_speed, max_acceleration, hurried=seconds is not None)
         return fly(self, fps, (lens or Lens()).fitted(self.camera_radius), seconds, limits)

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from dollygrip.geometry.clearance import clearance
 from dollygrip.model.arrays import Floats, Vec, as_vec
 from dollygrip.model.errors import BadInput
-from dollygrip.planning import refusals
-from dollygrip.planning.foci import Foci, Focus
-from dollygrip.planning.legs import LegPlanner, Steps, Unjoined
-from dollygrip.planning.request import Request
 from dollygrip.planning.route import Route
-from dollygrip.planning.smoothing import new_curve, smooth
-from dollygrip.planning.waypoints import joined
+from dollygrip.planning.routes import refusals
+from dollygrip.planning.routes.foci import Foci, Focus
+from dollygrip.planning.routes.legs import LegPlanner, Steps, Unjoined
+from dollygrip.planning.routes.request import Request
+from dollygrip.planning.routes.smoothing import new_curve, smooth
+from dollygrip.planning.routes.waypoints import joined
 from dollygrip.roadmap.balls import SKIN
 from dollygrip.roadmap.roadmap import Roadmap
 

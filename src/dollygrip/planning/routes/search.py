@@ -17,9 +17,9 @@ from dollygrip.geometry.memory import in_rows, on_stack
 from dollygrip.geometry.rays import PACKET
 from dollygrip.geometry.vectors import ZERO, add, distance, lerp, row, scaled, set_row, set_vec, vec
 from dollygrip.model.arrays import Floats, Ints, Vec
-from dollygrip.planning.entries import Entries, fitted
-from dollygrip.planning.occlusion import PACKET_POINTS, sample_disc
-from dollygrip.planning.request import Request, edge_cost, hidden_share
+from dollygrip.planning.routes.entries import Entries, fitted
+from dollygrip.planning.routes.occlusion import PACKET_POINTS, sample_disc
+from dollygrip.planning.routes.request import Request, edge_cost, hidden_share
 from dollygrip.roadmap.balls import portal
 from dollygrip.roadmap.roadmap import Graph
 

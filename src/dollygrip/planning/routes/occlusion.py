@@ -15,7 +15,7 @@ from dollygrip.geometry.rays import PACKET, PACKET_FLOATS, blocked_lines, set_li
 from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.vectors import clamp, cross, distance, dot, moved, perpendicular, set_row, sub, unit
 from dollygrip.model.arrays import Floats, Vec
-from dollygrip.planning.request import Request, focus_for, hidden_shares
+from dollygrip.planning.routes.request import Request, focus_for, hidden_shares
 
 PACKET_POINTS = 3 * PACKET
 _TILE = 4

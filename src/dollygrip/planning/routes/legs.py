@@ -12,13 +12,13 @@ from dollygrip.geometry.kernel import kernel, without_gil
 from dollygrip.geometry.rays import blocked
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, Vec, as_vec
-from dollygrip.planning.corridor import fit_corridor
-from dollygrip.planning.entries import Entries, enter_nearby, quick_entries, share_a_region, thorough_entries
-from dollygrip.planning.gaps import gaps_beside_movers
-from dollygrip.planning.nooks import way_out
-from dollygrip.planning.refinement import new_workspace, refine
-from dollygrip.planning.request import Request, hidden_share
-from dollygrip.planning.search import (
+from dollygrip.planning.routes.corridor import fit_corridor
+from dollygrip.planning.routes.entries import Entries, enter_nearby, quick_entries, share_a_region, thorough_entries
+from dollygrip.planning.routes.gaps import gaps_beside_movers
+from dollygrip.planning.routes.nooks import way_out
+from dollygrip.planning.routes.refinement import new_workspace, refine
+from dollygrip.planning.routes.request import Request, hidden_share
+from dollygrip.planning.routes.search import (
     INFLATION,
     UNFINISHED,
     Frontier,
@@ -28,7 +28,7 @@ from dollygrip.planning.search import (
     search,
     trace_back,
 )
-from dollygrip.planning.shortcuts import shorten, stretch_cost
+from dollygrip.planning.routes.shortcuts import shorten, stretch_cost
 from dollygrip.roadmap.roadmap import Roadmap
 
 Result = TypeVar("Result")

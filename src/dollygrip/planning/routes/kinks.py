@@ -6,7 +6,7 @@ from dollygrip.geometry.clearance import clearance, is_clear
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.vectors import distance, dot, lerp, moved, row, set_row, sub, unit
 from dollygrip.model.arrays import Floats
-from dollygrip.planning.request import Request
+from dollygrip.planning.routes.request import Request
 
 KINK = math.cos(math.radians(25))
 """The cosine of the sharpest turn wanted from one half of the camera's radius to the next."""

@@ -5,8 +5,8 @@ import numpy as np
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.model.errors import NoRoute
-from dollygrip.planning.entries import Entries, share_a_region
-from dollygrip.planning.request import Request
+from dollygrip.planning.routes.entries import Entries, share_a_region
+from dollygrip.planning.routes.request import Request
 from dollygrip.roadmap.balls import RADIUS
 from dollygrip.roadmap.free_point import nearest_free
 from dollygrip.roadmap.roadmap import Roadmap

@@ -30,8 +30,8 @@ from dollygrip.geometry.vectors import (
     vec,
 )
 from dollygrip.model.arrays import Floats, Vec
-from dollygrip.planning.occlusion import PACKET_POINTS, RAYS_ACROSS, draw_map, on_map, sample_disc, window_on
-from dollygrip.planning.request import Request, edge_cost, focus_for
+from dollygrip.planning.routes.occlusion import PACKET_POINTS, RAYS_ACROSS, draw_map, on_map, sample_disc, window_on
+from dollygrip.planning.routes.request import Request, edge_cost, focus_for
 from dollygrip.roadmap.balls import RADIUS, portal
 
 CANDIDATES = 12

@@ -10,7 +10,7 @@ from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
 from dollygrip.geometry.vectors import distance, row, set_row
 from dollygrip.model.arrays import Floats, Ints, Vec
-from dollygrip.planning.request import Request
+from dollygrip.planning.routes.request import Request
 from dollygrip.roadmap.balls import RADIUS, gap_to, roomy_ball
 from dollygrip.roadmap.grid import Grid, near
 from dollygrip.roadmap.growth import COMFORTABLE

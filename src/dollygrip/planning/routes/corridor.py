@@ -8,7 +8,7 @@ import math
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.vectors import TINY, distance, dot, lerp, row, sub
 from dollygrip.model.arrays import Floats, Vec
-from dollygrip.planning.request import Request
+from dollygrip.planning.routes.request import Request
 from dollygrip.roadmap.balls import RADIUS, gap_to, portal, set_sphere, tangent_ball
 
 WANTED, MOST = 5.0, 9.0

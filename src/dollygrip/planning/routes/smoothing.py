@@ -16,9 +16,9 @@ from dollygrip.geometry.memory import in_rows, on_stack
 from dollygrip.geometry.rays import PACKET
 from dollygrip.geometry.vectors import distance, lerp, moved, norm, row, set_row, set_vec, sub, unit, vec
 from dollygrip.model.arrays import Bools, Floats
-from dollygrip.planning.kinks import KINK, is_path_clear, repair_kinks, sharpest
-from dollygrip.planning.occlusion import PACKET_POINTS
-from dollygrip.planning.request import Request, hidden_shares
+from dollygrip.planning.routes.kinks import KINK, is_path_clear, repair_kinks, sharpest
+from dollygrip.planning.routes.occlusion import PACKET_POINTS
+from dollygrip.planning.routes.request import Request, hidden_shares
 
 # In camera radii.
 STEP = 0.4

@@ -10,8 +10,8 @@ from dollygrip.geometry.memory import in_rows, on_stack
 from dollygrip.geometry.rays import PACKET, blocked
 from dollygrip.geometry.vectors import distance, lerp, nearest_on_segment, row, set_row
 from dollygrip.model.arrays import Floats, Vec
-from dollygrip.planning.occlusion import PACKET_POINTS
-from dollygrip.planning.request import Request, edge_cost, hidden_shares
+from dollygrip.planning.routes.occlusion import PACKET_POINTS
+from dollygrip.planning.routes.request import Request, edge_cost, hidden_shares
 
 _SPACING = 0.6
 """Camera radii between the points at which a stretch is looked at, on a short path."""

@@ -13,7 +13,7 @@ from dollygrip.model.arrays import Floats, interpolated, positive
 from dollygrip.model.errors import NoRoute
 from dollygrip.model.lens import CAMERA_RADIUS, Lens
 from dollygrip.model.track import Track, frame_times
-from dollygrip.planning.foci import Foci
+from dollygrip.planning.routes.foci import Foci
 from dollygrip.planning.timing import arc_lengths, blurred, eased_progress, turn_per_metre
 
 # For a camera of the usual size; they scale with its radius.

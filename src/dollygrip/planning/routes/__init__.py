@@ -1,0 +1,1 @@
+"""The stages of `plan`: search, refinement, smoothing and flight."""
