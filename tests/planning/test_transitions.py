@@ -81,7 +81,8 @@ def test_a_moving_focus_is_kept_in_sight(hall):
     walk = dg.Motion([2, 14], [(-7, -3, 0), (7, -3, 0)])
     track = dg.plan(hall, *BESIDE_BLOCK, focus=walk).track(fps=10)
     assert track.times[[0, -1]] == pytest.approx([2, 14])
-    assert not naive.blocked(hall.world, track.positions, walk.resampled(track.times).positions + (0, 0, 1.3)).any()
+    chests = walk.resampled(track.times).positions + np.array([0, 0, 1.3])
+    assert not naive.blocked(hall.world, track.positions, chests).any()
 
 
 @pytest.mark.parametrize(
