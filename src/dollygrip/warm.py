@@ -14,8 +14,11 @@ from dollygrip.rigs.warm import warm_rigs
 from dollygrip.roadmap.roadmap import Roadmap
 
 
-def warm_up() -> None:
-    """Compiles, or loads from the cache, all that baking, planning, the rigs and a one-subject `film` call."""
+def warm_up(*, director: bool = False, moves: bool = False) -> None:
+    """Compiles, or loads from the cache, all that baking, planning, the rigs and a one-subject `film` call.
+
+    The live `director` and the rig that plays `moves` are added if asked for.
+    """
     from dollygrip.directing.film import film
 
     roadmap = rehearsal_roadmap()
@@ -25,6 +28,11 @@ def warm_up() -> None:
         rig.update(1 / 30, {"hero": subject})
     film(roadmap, {"hero": walk}, fps=30)
     warm_rigs()
+    if director:
+        pair = {"hero": walk, "friend": Motion([0, 3], [(-3, -2, 0), (3, -2, 0)])}
+        film(roadmap, pair, fps=30, style="coverage", live=True)
+    if moves:
+        film(roadmap, {"hero": walk}, fps=30, style="moves", live=True)
 
 
 def rehearsal_roadmap() -> Roadmap:

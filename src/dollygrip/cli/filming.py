@@ -83,10 +83,9 @@ def film_and_write(
     """Ends with the short report."""
     import dollygrip as dg
 
-    zoom = camera.fov is None and camera.lens_mm is None
     try:
         with progress("Filming") as done:
-            track = dg.film(roadmap, motions, lens=camera.lens(), zoom=zoom, progress=done, **wishes)
+            track = dg.film(roadmap, motions, lens=camera.lens(), zoom=camera.may_zoom, progress=done, **wishes)
     except NoRoute as error:
         raise BadInput(error.describe(scene.axes.to_file)) from error
     _list_shots(track)
@@ -103,7 +102,7 @@ def film_and_write(
 def _list_shots(track: "Track") -> None:
     firsts = [0, *track.cuts] if track.cuts else []
     for frame in firsts[:MOST_SHOTS_LISTED]:
-        about = track.shot_labels.get(frame) or track.cut_reasons.get(frame) or "start"
+        about = track.shot_labels.get(int(track.shots[frame])) or track.cut_reasons.get(frame) or "start"
         say(f"  shot {track.shots[frame]} at {track.times[frame]:.2f} s: {about}")
     if more := len(firsts[MOST_SHOTS_LISTED:]):
         say(f"  and {more:,} more shots")

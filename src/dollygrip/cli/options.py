@@ -90,6 +90,11 @@ class LensOptions:
             raise BadInput(f'--size must be like 1920x1080, with sides from 2 to {LARGEST_SIDE_PX}, not "{self.size}"')
         return int(sides[1]), int(sides[2])
 
+    @property
+    def may_zoom(self) -> bool:
+        """Whether shots may choose their own field of view."""
+        return self.fov is None and self.lens_mm is None
+
     def lens(self, aspect: float | None = None) -> "Lens":
         """`aspect` holds where there is no --size."""
         from dollygrip.model.arrays import positive

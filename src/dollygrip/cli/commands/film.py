@@ -1,5 +1,6 @@
 """`dollygrip film`"""
 
+from dollygrip.cli import head_start
 from dollygrip.cli.filming import FilmOptions, film_and_write
 from dollygrip.cli.options import CameraOptions, LevelOptions
 from dollygrip.cli.outputs import OutputOptions
@@ -13,6 +14,8 @@ def film(
     """Film one or more subjects as they move through a level."""
     if not subjects.subject:
         raise BadInput('say what to film with --subject: a t,x,y,z table, or a node that "dollygrip info" lists')
+    if filming.style == "coverage" or (filming.style is None and subjects.subject[1:]):
+        head_start.expect("solver")
     scene, motions = subjects.load(level)
     outputs.check([*scene.files, *subjects.files, *filming.files], [filming.overview], camera.pixels)
     wishes = filming.wishes(scene.axes)

@@ -50,8 +50,7 @@ def view(
     if (name := str(shown.path)) in (DEMO, *STORIES) and (track or subjects.subject):
         raise BadInput(f"--track and --subject need a level file, not {name}")
     if name in STORIES:
-        zoom = camera.fov is None and camera.lens_mm is None
-        story = dg.story(name, seed, lens=camera.lens(), zoom=zoom, bake=roadmap_of)
+        story = dg.story(name, seed, lens=camera.lens(), zoom=camera.may_zoom, bake=roadmap_of)
         viewer = dg.Viewer(story, size=camera.pixels, port=port)
     else:
         motions: dict[str, Motion] = {}
