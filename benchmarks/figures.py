@@ -17,6 +17,20 @@ SECTIONS = {
     "transitions": "Transitions beside OMPL",
     "bake": "Baking",
     "sight_lines": "Sight lines beside Open3D",
+    "rigs": "The travelling third-person rig",
+    "follow": "Follow, live",
+    "follow_papers": "The papers' experiments on following",
+    "film": "Following with hindsight",
+    "shots": "The shot solver",
+    "director": "The live director",
+    "editing": "The editor",
+    "moves": "Camera moves",
+    "match_move": "Match-move",
+    "stories": "The stories",
+    "render": "Previews",
+    "loading": "Reading levels",
+    "hosts": "Panda3D and MuJoCo",
+    "command_line": "The command line",
 }
 
 
