@@ -8,6 +8,7 @@ import numpy as np
 import pinhole
 import pytest
 from PIL import Image
+from scipy.spatial.transform import Rotation
 
 import dollygrip as dg
 from dollygrip.cli.main import main
@@ -79,8 +80,6 @@ def test_the_hunt_is_intercut_from_the_right_of_the_eye_line_with_focus_on_an_an
 
 
 def _depth(camera, point):
-    from scipy.spatial.transform import Rotation
-
     return -Rotation.from_quat(camera.rotation_xyzw).inv().apply(point - camera.position)[2]
 
 
@@ -96,12 +95,13 @@ def test_the_viewer_chooses_whom_to_watch(watched):
 
 @pytest.mark.parametrize(("vantage", "bearing"), [("behind", 165), ("in front", 25), ("right", -80)])
 def test_the_viewer_chooses_the_vantage(vantage, bearing):
-    game, cosines = start(COPS, 1, watch="Sam", sam_vantage=vantage, sam_speed=1.5, information="low"), []
-    for camera in frames(game, 8):
+    game, cosines = start(COPS, 1, watch="Sam", sam_vantage=vantage, sam_speed=3, information="low"), []
+    for camera in frames(game, 18):
         sam = game.subjects["Sam"]
         seen_from = np.angle(complex(*(camera.position - sam.position)[:2]) / complex(*sam.forward[:2]))
         cosines.append(math.cos(seen_from - math.radians(bearing)))
-    assert np.median(cosines) > 0.7
+    # Walls and turns keep it from that side for some of the time.
+    assert np.mean(np.array(cosines) > math.cos(math.radians(10))) > 0.2
 
 
 @pytest.mark.parametrize(("information", "most"), [("low", {0}), ("medium", {1}), ("high", {2, 3})])

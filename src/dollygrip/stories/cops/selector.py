@@ -24,16 +24,24 @@ WATCHABLE = (*PEOPLE, "bag", "bank", "hideout")
 TOGETHER, APART = 11.0, 14.0
 """Metres between two subjects: they are offered a shot together below the first, and lose it above the second."""
 
-TWO_SHOT_METRES, LOW = (4.2, 5.2, 14.0), (-8.0, 6.0, 25.0)
+FOLLOW_METRES, TWO_SHOT_METRES = 4.6, (4.2, 5.2, 14.0)
 
-ALONE, ASIDE = 0.5, 0.24
-"""Preferences, beside 1 for a shot of two: for a person alone, and for a thing alone."""
+INSISTENCE = 3.0
+"""The weight of the viewer's vantage. At 1, a follow camera is slow to swing round after a turn."""
+
+LOW = -8.0, 6.0, 25.0
+"""The least, best and most elevation of a shot from eye level."""
+
+ALONE, ASIDE, FROM_ELSEWHERE = 0.5, 0.24, 0.08
+"""Preferences, beside 1 for a shot of two: for a person alone, a thing alone, and a person from the wrong vantage."""
 
 
 class Selector:
     def __init__(self, director: "dg.Director", plot: Plot, settings: Mapping[str, Any], lens: "dg.Lens") -> None:
-        self._director, self._plot, self._settings, self._lens = director, plot, settings, lens
-        self._followers: dict[tuple[str, str], dg.Follow] = {}
+        self._director, self._plot, self._settings = director, plot, settings
+        self._followers = {
+            name: dg.Follow(director.roadmap, name, distance=FOLLOW_METRES, lens=lens) for name in PEOPLE
+        }
         self._posted: tuple[Any, ...] = ()
         self._together = False
         self.goal = Epoch("", ())
@@ -46,6 +54,11 @@ class Selector:
         self._together = len(goal.subjects) == 2 and gap < (APART if self._together and goal == self.goal else TOGETHER)
         posted = goal, self._together, *(self._settings[f"{name} vantage"] for name in PEOPLE)
         if posted != self._posted:
+            for name, follower in self._followers.items():
+                bearing, elevation = VANTAGES[self._settings[f"{name} vantage"]]
+                follower.preferences = dg.Preferences(
+                    angle_deg=bearing - 180.0, elevation_deg=elevation, angle_weight=INSISTENCE
+                )
             self._director.withdraw(self.goal.name)
             self._director.post(goal.name, self._setups(goal))
             self._posted, self.goal = posted, goal
@@ -65,7 +78,7 @@ class Selector:
     def _setups(self, goal: Epoch) -> "list[dg.Setup]":
         setups = [self._alone(name) for name in goal.subjects]
         # For when a cut to the preferred vantage would break a rule: the director finds a side that does not.
-        setups += [dg.Setup(name, name, preference=0.7 * ALONE) for name in goal.subjects if name in PEOPLE]
+        setups += [dg.Setup(name, name, preference=FROM_ELSEWHERE) for name in goal.subjects if name in PEOPLE]
         if not self._together:
             return [*setups, *self._overview(goal.subjects)] if goal.subjects[1:] else setups
         first, second = goal.subjects
@@ -98,14 +111,7 @@ class Selector:
                 [dg.Include(name, 1.0), dg.Size(name, "long"), dg.Vantage(name, elevation_deg=LOW)],
                 preference=ASIDE,
             )
-        vantage = self._settings[f"{name} vantage"]
-        if (name, vantage) not in self._followers:
-            bearing, elevation = VANTAGES[vantage]
-            view = dg.Preferences(angle_deg=bearing - 180.0, elevation_deg=elevation)
-            self._followers[name, vantage] = dg.Follow(
-                self._director.roadmap, name, distance=4.6, preferences=view, lens=self._lens
-            )
-        return dg.Setup(name, self._followers[name, vantage], preference=ALONE)
+        return dg.Setup(name, self._followers[name], preference=ALONE)
 
 
 def _facade(building: str) -> "dg.Vantage":

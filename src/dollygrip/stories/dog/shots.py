@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import dollygrip as dg
 from dollygrip.rigs.stages.stage import Cue
 from dollygrip.stories.dog.animals import Dog, Rabbit
+from dollygrip.stories.ground import bearing
 
 TOGETHER, APART = 7.0, 9.5
 """Metres between the animals. Below the first they get two-shots, and above the second a shot each."""
@@ -77,12 +78,14 @@ class Shots:
         ]
         self._own_eyes = [self._eyes(*BOTH), self._eyes(*BOTH[::-1])]
         self._of_dog = [self._tracking("the dog", ("dog",), *angles) for angles in ((135.0, 9.0), (60.0, 14.0))]
-        self._of_rabbit = self._tracking("the rabbit", ("rabbit",), 95.0, 11.0)
+        self._of_rabbit = self._tracking("the rabbit", ("rabbit",), 95.0, 6.5)
 
     def post(self) -> None:
         gap, state = self._dog.distance_to(self._rabbit), self._dog.state
         self._together = gap < (APART if self._together else TOGETHER) and state != "rest"
-        if not self._together:
+        if self._director.setup and self._has_strayed():
+            setups = [self._director.setup]
+        elif not self._together:
             setups = self._of_dog if state.startswith(("sniff", "rest")) else [*self._of_dog, self._of_rabbit]
         elif state == "chase" and OWN_EYES[0] < gap < OWN_EYES[1]:
             setups = [*self._two_shots, *self._own_eyes]
@@ -101,6 +104,17 @@ class Shots:
             if animal.state_s < NEWS_S and animal.name in camera.subjects:
                 return animal.name
         return camera.subjects[-1 if self._shot_s > RACK_AFTER_S else 0]
+
+    def _has_strayed(self) -> bool:
+        """Whether the action has carried the line past the camera. The shot must then last until it is back."""
+        if self._director.camera is None or self._director.rides:
+            return False
+        (x, y, _), dog, rabbit = (
+            self._director.camera.position.tolist(),
+            self._dog.motor.place,
+            self._rabbit.motor.place,
+        )
+        return math.sin(bearing(dog, (x, y)) - bearing(dog, rabbit)) > 0.0
 
     def _tracking(
         self, name: str, animals: tuple[str, ...], turn_deg: float, tilt_deg: float, opening_deg: float = 0.0
