@@ -135,6 +135,11 @@ def test_it_does_not_go_to_a_move_that_is_about_to_fail():
         assert log.played == [alongside((0, -4, 0))]
 
 
+def test_a_fixed_camera_is_left_before_the_subject_passes_under_it():
+    overhead = dg.Move("overhead", "fixed", [0, 10], alongside((5, 0.1, 3)).keys)
+    assert shoot(field(), {"hero": WALK}, moves=[overhead])[1].edit["in view %"] == 100
+
+
 def test_like_moves_are_joined_without_a_cut():
     moves = [STARTERS["push-in-behind-left"], STARTERS["pull-out-behind-left"]]
     track, log = shoot(field(), {"hero": standing((0, 0, 0))}, 18, fps=30, moves=moves)

@@ -16,7 +16,7 @@ from dollygrip.geometry.clearance import is_clear
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
 from dollygrip.geometry.rays import PACKET_FLOATS, bits_set, blocked_lines, set_line
-from dollygrip.geometry.vectors import ZERO, distance, dot, lerp, row, sub, unit
+from dollygrip.geometry.vectors import ZERO, distance, dot, flat, lerp, row, sub, unit
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.subject import HUMAN_HEIGHT
 from dollygrip.moves.cues import Cue, camera_at, heading_for, later
@@ -125,11 +125,17 @@ def play_ahead(trial: Trial, cue: Cue, future: int, moments: int, tolerance: Tol
         if moment <= moments:
             scale = ahead.bodies[future, moment, 0, HEIGHT] / HUMAN_HEIGHT
             swerves = moment > 1 and 2 * distance(last.eye, lerp(before, setup.eye, 0.5)) > _SHARPEST_SWERVE * scale
-            swings = dot(unit(sub(last.target, last.eye)), unit(sub(setup.target, setup.eye))) < _SHARPEST_SWING
-            if swerves or swings or not has_room(trial, last.eye, setup.eye, future, moment):
+            if swerves or _whips(last, setup) or not has_room(trial, last.eye, setup.eye, future, moment):
                 return Verdict(moment - 1, hidden)
         before, last = last.eye, setup
     return Verdict(moments, hidden)
+
+
+@kernel
+def _whips(last: Setup, setup: Setup) -> bool:
+    """Whether the view turns too fast. A level camera spins as its subject passes under it, however slowly."""
+    was, now = sub(last.target, last.eye), sub(setup.target, setup.eye)
+    return min(dot(unit(was), unit(now)), dot(unit(flat(was)), unit(flat(now)))) < _SHARPEST_SWING
 
 
 @kernel
