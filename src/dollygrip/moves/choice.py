@@ -26,6 +26,7 @@ from dollygrip.moves.graph import (
     node_at,
     side_on_stage,
 )
+from dollygrip.moves.outlook import SURPRISE_MOMENTS
 from dollygrip.moves.setups import as_stance
 from dollygrip.moves.thick_path import Tolerance, Trial, has_room, play_ahead, risk_of, shows_subjects
 
@@ -121,8 +122,8 @@ def _better(trial: Trial, search: Search, best: Choice, offer: Choice) -> tuple[
     lasts = play_ahead(trial, offer.cue, 0, min(offer.lasts, trial.ahead.stances.shape[1] - 1), _UNHIDDEN).lasts
     if lasts <= best.lasts:
         return best, lasts + 1
-    safe = risk_of(trial, offer.cue, _A_GLIMPSE) <= search.most_risk
-    return Choice(offer.edge, offer.cue, lasts) if safe else best, lasts + 2 * len(trial.ahead.odds)
+    safe = risk_of(trial, offer.cue, SURPRISE_MOMENTS, _A_GLIMPSE) <= search.most_risk
+    return Choice(offer.edge, offer.cue, lasts) if safe else best, lasts + 3 * len(trial.ahead.odds)
 
 
 @kernel

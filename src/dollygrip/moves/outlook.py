@@ -33,8 +33,8 @@ HEADING_S = 1.4
 AIM_SHARE = 0.7
 """How much of the way from the stance to the real subjects the camera aims. The rest lets them stir in the picture."""
 
-SURPRISE_MOMENTS = 4
-"""How far the less likely futures are followed: about as long as it takes to notice one and answer it."""
+SURPRISE_MOMENTS = 7
+"""How far the less likely futures are followed: for most of the time until a new shot may be cut."""
 
 KNOWN_RATE = 20
 """Samples a second of a future that is known."""

@@ -44,7 +44,7 @@ ENDING_S = 0.3
 PATIENCE_S = (1.0, 12.0)
 """The least time on Follow. It trebles, up to the second figure, each time that a move fails as soon as it starts."""
 
-MOST_RISK, MOST_RISK_AT_START = 0.25, 0.08
+MOST_RISK, MOST_RISK_AT_START = 0.25, 0.18
 """The odds of an unforeseen failure at which a move is left, and above which none is started."""
 
 FURTHEST_HAND_OVER = 15.0

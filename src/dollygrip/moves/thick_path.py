@@ -28,6 +28,9 @@ TICKS = 4
 TICK_S = SAMPLE_S / TICKS
 """Sight lines are tested this often, so that a post that passes between two moments is seen, and timed."""
 
+REACTION_MOMENTS = 4
+"""About as long as it takes to notice a surprise and answer it."""
+
 FURTHEST = 14.0
 """Metres, for a lone subject of human height. Only a fixed camera that has been left behind gets so far away."""
 
@@ -84,7 +87,7 @@ def best_bend(trial: Trial, cue: Cue, bends: Floats, moments: int, tolerance: To
         lasts, hidden = play_ahead(trial, bent, 0, moments, tolerance)
         fault = 10.0 * (moments - lasts) + hidden / TICKS
         if fault < least:
-            risk = risk_of(trial, bent, tolerance) if lasts == moments else 0.0
+            risk = risk_of(trial, bent, REACTION_MOMENTS, tolerance) if lasts == moments else 0.0
             fault += 10.0 * max(risk - trial.most_risk, 0.0)
             if fault < least:
                 best, best_lasts, best_risk, least = goal, lasts, risk, fault
@@ -94,12 +97,12 @@ def best_bend(trial: Trial, cue: Cue, bends: Floats, moments: int, tolerance: To
 
 
 @kernel
-def risk_of(trial: Trial, cue: Cue, tolerance: Tolerance) -> float:
-    """How likely the subjects are to do something unforeseen that spoils this path before it can be left."""
+def risk_of(trial: Trial, cue: Cue, moments: int, tolerance: Tolerance) -> float:
+    """How likely the subjects are to do something unforeseen that spoils this path within so many moments."""
     risk = 0.0
     for future in range(1, len(trial.ahead.odds)):
         odds = trial.ahead.odds[future]
-        if odds > 0.02 and play_ahead(trial, cue, future, SURPRISE_MOMENTS, tolerance).lasts < SURPRISE_MOMENTS:
+        if odds > 0.02 and play_ahead(trial, cue, future, moments, tolerance).lasts < moments:
             risk += odds
     return risk
 
