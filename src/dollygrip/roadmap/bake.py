@@ -4,7 +4,7 @@ import numpy as np
 
 from dollygrip.geometry.threads import Progress
 from dollygrip.geometry.world import World
-from dollygrip.model.arrays import Floats, as_vec
+from dollygrip.model.arrays import Floats, Ints, as_vec
 from dollygrip.roadmap.balls import SKIN
 from dollygrip.roadmap.grid import held, new_grid
 from dollygrip.roadmap.growth import Site, grow, probe
@@ -31,7 +31,7 @@ def free_spheres(world: World, camera_radius: float, progress: Progress) -> Floa
     return spheres[_along_z_curve(spheres[:, :3])]
 
 
-def _along_z_curve(points: Floats) -> Floats:
+def _along_z_curve(points: Floats) -> Ints:
     """Morton order on each coordinate's rank, so that a few far spheres do not take up all the bits."""
     cells = (np.argsort(np.argsort(points, axis=0, kind="stable"), axis=0) << 10) // max(len(points), 1)
     codes = sum(((cells >> bit) & 1) @ (np.array([4, 2, 1]) << 3 * bit) for bit in range(10))

@@ -77,7 +77,7 @@ def holder(grid: Grid, point: Vec) -> int:
         x, y, z = _cell_of(point, 0.0, cell)
         entry = grid.heads[_bucket(grid, level, x, y, z)]
         while entry >= 0:
-            if gap_to(grid.spheres, np.int64(grid.entries[entry, _SPHERE]), point) < 0.0:
+            if gap_to(grid.spheres, grid.entries[entry, _SPHERE], point) < 0.0:
                 return grid.entries[entry, _SPHERE]
             entry = grid.entries[entry, _NEXT]
         cell *= 2.0
@@ -103,7 +103,7 @@ def near(grid: Grid, point: Vec, reach: float, found: Ints) -> int:
 def _gather(grid: Grid, bucket: int, point: Vec, reach: float, found: Ints, count: int) -> int:
     entry = grid.heads[bucket]
     while entry >= 0 and count < len(found):
-        sphere = np.int64(grid.entries[entry, _SPHERE])
+        sphere = grid.entries[entry, _SPHERE]
         if gap_to(grid.spheres, sphere, point) < reach:
             slot = 0
             while slot < count and found[slot] != sphere:

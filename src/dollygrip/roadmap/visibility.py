@@ -159,7 +159,7 @@ def _trace_row(sampled: _Sampled, sphere: int, others: Ints, order: Ints, clear:
         for head in range(0, len(others), PACKET):
             lanes = min(PACKET, len(others) - head)
             for lane in range(lanes):
-                set_line(lines, lane, row(points, sphere), row(points, np.int64(others[order[head + lane]])))
+                set_line(lines, lane, row(points, sphere), row(points, others[order[head + lane]]))
             hidden = blocked_lines(sampled.level, lines, lanes)
             for lane in range(lanes):
                 clear[order[head + lane]] += 1 - ((hidden >> lane) & 1)

@@ -93,7 +93,7 @@ class Player:
             first_s, last_s = self.show.span_s
             self._time_s = self._time_s + dt if self.show.is_live or self._time_s < last_s else first_s
         moment, was_stale, self._is_stale = self.show.at(self._time_s), self._is_stale, False
-        drawn = {"figures": moment.figures, "marks": moment.marks, "caption": moment.caption}
+        drawn: dict[str, Any] = {"figures": moment.figures, "marks": moment.marks, "caption": moment.caption}
         picture = self._renderer.draw(moment.layout, moment.subjects, time_s=moment.time_s, **drawn)
         camera, (first_s, last_s) = moment.layout.main, self.show.span_s
         place = ", ".join(f"{part:.2f}" for part in self.scene.axes.to_file(camera.position))

@@ -17,7 +17,9 @@ def timeline_html(score: Score, span_s: tuple[float, float]) -> str:
         box = f'x="{left:.2f}%" width="{width:.2f}%" height="16" fill="{colour}"'
         return f"<rect {box}><title>{escape(text)}</title></rect>"
 
-    faults = [each._replace(start_s=each.start_s + late_s, end_s=each.end_s + late_s) for each in score.faults]
+    # The first shot of a part of the span is cut short by where that part begins.
+    real = [each for each in score.faults if not (late_s > 1e-6 and each.kind == "short-shot" and each.start_s == 0)]
+    faults = [each._replace(start_s=each.start_s + late_s, end_s=each.end_s + late_s) for each in real]
     marks = [mark(track.times[0], track.times[-1], "#cfe8dc", "no fault")]
     marks += [mark(each.start_s - late_s, each.end_s - late_s, "#de341e", str(each)) for each in faults[:MOST_MARKS]]
     for frame in track.cuts[:MOST_MARKS]:
