@@ -34,7 +34,7 @@ def key(owner, path, values_by_frame):
         owner.keyframe_insert(path, frame=frame)
     for curve in owner.id_data.animation_data.action.fcurves:
         for point in curve.keyframe_points:
-            point.interpolation = "CONSTANT" if path == "hide_render" else "LINEAR"
+            point.interpolation = "CONSTANT" if path.startswith("hide") else "LINEAR"
 
 
 def skeleton(name, places_by_frame, unit=1):

@@ -40,7 +40,7 @@ rig.animation_data.action.name = "north"
 bpy.ops.export_scene.fbx(filepath=str(folder / "two takes.fbx"))
 
 bpy.ops.wm.read_factory_settings(use_empty=True)
-box("crate", collection=collection("props"))
+box("crate", collection=collection("props"), hide_viewport=True)
 save("library.blend")
 with bpy.data.libraries.load(str(folder / "library.blend"), link=True) as (_, linked):
     linked.collections = ["props"]
@@ -75,7 +75,11 @@ painted("red", Base_Color=(1, 0, 0, 1))
 fog = painted("fog")
 fog.links.clear()
 fog.links.new(fog.nodes.new("ShaderNodeVolumeScatter").outputs[0], fog.nodes["Material Output"].inputs["Volume"])
-key(box("late"), "hide_render", {10: True, 30: False})
+late = box("late")
+for switch in ("hide_render", "hide_viewport"):
+    key(late, switch, {10: True, 30: False})
+key(box("cab", collection=collection("lift", in_scene=False)), "location", {10: (0, 0, 0), 60: (0, 0, 2)})
+add("shaft", instance_type="COLLECTION", instance_collection=bpy.data.collections["lift"], location=(8, 0, 0))
 
 handle = add("handle", hide_viewport=True)
 key(handle, "location", {10: (0, 5, 0), 60: (0, 5, 2)})

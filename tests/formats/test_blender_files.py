@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import dollygrip as dg
+from dollygrip.cli.main import main
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +50,17 @@ def test_strips_bones_and_constraints_move_things_on_the_scenes_frames(scene):
     assert hero.positions == pytest.approx((0, -3, 0) + share * (5, 0, 0), abs=1e-3)
     assert capture.positions == pytest.approx(share * (0, 2, 0), abs=1e-3)
     assert (hero.height, capture.height) == pytest.approx((1.8, 1.8))
-    assert list(scene.movers) == ["door"]
+    assert list(scene.movers) == ["door", "shaft/cab"]
+    assert scene.movers["shaft/cab"].poses.positions == pytest.approx((8.5, 0.5, 0.5) + share * (0, 0, 2), abs=1e-3)
     assert scene.movers["door"].poses.positions == pytest.approx((0.5, 5.5, 0.5) + share * (0, 0, 2), abs=1e-3)
+
+
+def test_the_command_films_at_the_scenes_own_rate_range_and_picture(folder):
+    with pytest.raises(SystemExit, match="0"):
+        main(["film", str(folder / "scene.blend"), "--subject", "hero", "-o", str(folder / "camera.npz")])
+    with np.load(folder / "camera.npz") as camera:
+        assert camera["times"] == pytest.approx(np.arange(10, 61) / 25)
+        assert camera["size"].tolist() == [1000, 500]
 
 
 def test_a_files_scripts_and_drivers_are_not_run(folder, scene):

@@ -10,7 +10,7 @@ from typer import Option
 
 from dollygrip.cli import head_start
 from dollygrip.cli.console import progress, say
-from dollygrip.cli.options import CameraOptions, Fps, point
+from dollygrip.cli.options import USUAL_FPS, CameraOptions, LevelFps, point
 from dollygrip.cli.outputs import OutputOptions, Overview, check_overview
 from dollygrip.model.errors import BadInput, NoRoute, suggestion
 
@@ -38,7 +38,7 @@ class FilmOptions:
     shots: Annotated[Path | None, Option(metavar="LIST.toml", help="coverage: shots that you ask for.")] = None
     moves: Annotated[list[Path] | None, Option(metavar="LIBRARY", help='moves: a library, or "starter".')] = None
     context: Annotated[list[str] | None, Option(metavar="WORD", help="moves: use only those with this tag.")] = None
-    fps: Fps = 60.0
+    fps: LevelFps = None
     overview: Overview = None
 
     def __post_init__(self) -> None:
@@ -53,9 +53,10 @@ class FilmOptions:
     def files(self) -> list[Path | None]:
         return [self.shots, *(self.moves or ())]
 
-    def wishes(self, axes: "Axes") -> dict[str, Any]:
+    def wishes(self, axes: "Axes", level_fps: float | None = None) -> dict[str, Any]:
         """The keywords for `dg.film`, read and checked before any long work."""
-        wishes: dict[str, Any] = {"fps": self.fps, "live": self.live, "style": self.style, "distance": self.distance}
+        fps = self.fps or level_fps or USUAL_FPS
+        wishes: dict[str, Any] = {"fps": fps, "live": self.live, "style": self.style, "distance": self.distance}
         wishes["pins"] = dict(_pin(text, axes) for text in self.pin or ())
         if self.shots:
             from dollygrip.formats.shot_lists import read_shot_list

@@ -22,11 +22,16 @@ if TYPE_CHECKING:
     from dollygrip.roadmap.roadmap import Roadmap
 
 LARGEST_SIDE_PX = 16_384
+USUAL_FPS = 60.0
 
 Up = Annotated[str | None, Option(metavar="AXIS", help="The file's up axis: y, z, -z, or a vector such as 0,0.1,1.")]
 Scale = Annotated[float | None, Option(metavar="M", help="Metres per unit of the file.")]
 Animation = Annotated[list[str] | None, Option(metavar="CLIP", help="The clip to play, where several move one node.")]
 Fps = Annotated[float, Option(metavar="N", min=0.001, max=10_000, help="Frames a second.")]
+LevelFps = Annotated[
+    float | None,
+    Option(metavar="N", min=0.001, max=10_000, help="Frames a second.  [default: a .blend's or FBX's own, or 60]"),
+]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 CameraRadius = Annotated[
     float | None, Option(metavar="M", help="Metres kept clear round the camera.  [default: 0.2 for a 1.8 m subject]")
@@ -94,6 +99,11 @@ class LensOptions:
     def may_zoom(self) -> bool:
         """Whether shots may choose their own field of view."""
         return self.fov is None and self.lens_mm is None
+
+    def default_to(self, scene: "Scene") -> None:
+        """Takes the picture that the level states, where there is no --size."""
+        if self.size is None and scene.size:
+            self.size = "{}x{}".format(*scene.size)
 
     def lens(self, aspect: float | None = None) -> "Lens":
         """`aspect` holds where there is no --size."""

@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 
 from dollygrip.cli.console import announce_compiling, progress, say
 from dollygrip.cli.filming import FilmOptions
-from dollygrip.cli.options import CameraOptions, roadmap_of
+from dollygrip.cli.options import USUAL_FPS, CameraOptions, roadmap_of
 from dollygrip.cli.outputs import PICTURE_SUFFIXES, OutputOptions
 from dollygrip.model.errors import BadInput
 
@@ -36,7 +36,7 @@ def play_and_write(
 
     optics = {"lens": camera.lens(), "zoom": camera.fov is None and camera.lens_mm is None}
     played = Performance(
-        name, seed, seconds=seconds, fps=filming.fps, changes=changes, progress=None, bake=bake, **optics
+        name, seed, seconds=seconds, fps=filming.fps or USUAL_FPS, changes=changes, progress=None, bake=bake, **optics
     )
     say(f"played {seconds:g} s of {name}: {len(played.track):,} frames, with {len(played.track.cuts):,} cuts")
     pictures = [path for path in outputs.output or () if path.suffix.lower() in PICTURE_SUFFIXES]

@@ -67,6 +67,8 @@ class Contents:
     played_clips: Sequence[str] = ()
     rival_clips: Sequence[str] = ()
     """Animations that were not played, because they move the same nodes and none of them was chosen."""
+    fps: float | None = None
+    size: tuple[int, int] | None = None
 
 
 def check_count(what: str, count: int, most: int) -> None:

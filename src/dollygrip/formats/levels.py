@@ -80,6 +80,8 @@ def scene_from(
     return replace(
         scene,
         stated_axes=stated,
+        fps=contents.fps,
+        size=contents.size,
         animations=tuple(contents.played_clips),
         files=tuple(dict.fromkeys(source.files)),
         notes=(*source.all_notes(), *scene.notes),

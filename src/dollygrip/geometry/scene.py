@@ -93,6 +93,9 @@ class Scene:
     """That file, then those that it refers to."""
     notes: tuple[str, ...] = ()
     """What in the file was left out, or looks wrong."""
+    fps: float | None = None
+    size: tuple[int, int] | None = None
+    """The frame rate, and the picture in pixels, of a file that states them."""
 
     @functools.cached_property
     def world(self) -> "World":

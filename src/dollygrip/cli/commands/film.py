@@ -17,8 +17,9 @@ def film(
     if filming.style == "coverage" or (filming.style is None and subjects.subject[1:]):
         head_start.expect("solver")
     scene, motions = subjects.load(level)
+    camera.default_to(scene)
     outputs.check([*scene.files, *subjects.files, *filming.files], [filming.overview], camera.pixels)
-    wishes = filming.wishes(scene.axes)
+    wishes = filming.wishes(scene.axes, scene.fps)
     roadmap = level.roadmap(scene, camera.radius(motions))
     check_footing(scene, motions)
     film_and_write(scene, roadmap, motions, wishes, camera, outputs, filming.overview)

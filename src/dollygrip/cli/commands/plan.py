@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from dollygrip.cli.console import say
-from dollygrip.cli.options import CameraOptions, Fps, LevelOptions, point
+from dollygrip.cli.options import USUAL_FPS, CameraOptions, LevelFps, LevelOptions, point
 from dollygrip.cli.outputs import OutputOptions, Overview, check_overview
 from dollygrip.cli.subjects import SubjectOptions
 from dollygrip.model.errors import BadInput, NoRoute
@@ -21,7 +21,7 @@ def plan(
     focus: Annotated[list[str] | None, Option(metavar="X,Y,Z", help="A point to keep in view; may repeat.")] = None,
     via: Annotated[list[str] | None, Option(metavar="X,Y,Z", help="A point to pass through; may repeat.")] = None,
     seconds: Annotated[float | None, Option(metavar="N", help="How long the move takes.")] = None,
-    fps: Fps = 60.0,
+    fps: LevelFps = None,
     overview: Overview = None,
 ) -> None:
     """Move the camera between two points, keeping any focus or subject in view."""
@@ -29,6 +29,7 @@ def plan(
 
     check_overview(overview)
     scene, motions = subjects.load(level)
+    camera.default_to(scene)
     outputs.check([*scene.files, *subjects.files], [overview], camera.pixels)
     ends = point("--from", start, scene.axes), point("--to", end, scene.axes)
     points = [point("--focus", each, scene.axes) for each in focus or ()]
@@ -37,7 +38,7 @@ def plan(
     roadmap = level.roadmap(scene, camera.radius(motions))
     try:
         route = dg.plan(roadmap, *ends, focus=foci or None, waypoints=waypoints)
-        track = route.track(fps=fps, lens=camera.lens(), seconds=seconds)
+        track = route.track(fps=fps or scene.fps or USUAL_FPS, lens=camera.lens(), seconds=seconds)
     except NoRoute as error:
         raise BadInput(f"{level.path}: {error.describe(scene.axes.to_file)}") from error
     seen = f", focus in view for {route.seen().mean():.0%} of it" if foci else ""

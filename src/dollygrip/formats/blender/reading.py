@@ -47,7 +47,8 @@ def _contents(stored: store.Stored, source: Source) -> Contents:
     if more := len(header["notes"][MOST_NOTES:]):
         source.notes.append(f"and {more:,} more notes like these")
     times = np.arange(*header["frames"]) / header["fps"]
-    return Contents(_Record(stored, times).nodes(), "z", header["scale"], times, **clips)
+    nodes, size = _Record(stored, times).nodes(), header["size"] and tuple(header["size"])
+    return Contents(nodes, "z", header["scale"], times, fps=header["fps"], size=size, **clips)
 
 
 class _Record:

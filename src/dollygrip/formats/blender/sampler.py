@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 
 from .surfaces import Surface, points_of, surface_of
-from .visibility import as_rendered, is_rendered
+from .visibility import SHAPELESS, as_rendered, is_rendered
 
 VERSION = 1
 MOST_FRAMES = 500_000
@@ -62,6 +62,10 @@ class Sampler:
         self._surfaces: list[Surface] = []
         self._changed: dict[str, bool] = {}
         """The objects that the latest frame touched, and whether it touched their shape."""
+        self._instanced: set[str] = set()
+        """The objects that make instances, and those that they are made of."""
+        self._settled: set[str] = set()
+        """The objects that will bring no new mesh or instance, however they move."""
         self._notes: dict[str, None] = {}
         self._tracked_points = 0
 
@@ -124,30 +128,41 @@ class Sampler:
         self._originals = {each.name_full: each for each in objects}
 
     def _record(self, step: int) -> None:
-        graph = self.layer.depsgraph
-        shared: dict[int, int] = {}
         for name in self._objects.keys() & self._changed if step else self._objects:
-            evaluated = self._originals[name].evaluated_get(graph)
-            self._objects[name].place(step, evaluated.matrix_world)
-            if name in self._bare:
-                self._record_shape(step, self._objects[name], evaluated, True, {})
-        if step and not self._changed:
-            return
-        for instance in graph.object_instances:
+            part, evaluated = self._objects[name], self._originals[name].evaluated_get(self.layer.depsgraph)
+            part.place(step, evaluated.matrix_world)
+            if name in self._bare or part.surface is not None:
+                self._record_shape(step, part, evaluated, self._changed.get(name, False), {})
+            if evaluated.type == "MESH" and evaluated.hide_render and part.surface is not None:
+                self._note_part_time(part)
+        # Going through a forest's instances takes far longer than a frame does, so it is done only when needed.
+        if not step or not self._settled.issuperset(self._changed):
+            self._record_new_and_instanced(step)
+
+    def _record_new_and_instanced(self, step: int) -> None:
+        shared: dict[int, int] = {}
+        for instance in self.layer.depsgraph.object_instances:
             evaluated = instance.object
             name = evaluated.original.name_full
             owner = instance.parent.original.name_full if instance.is_instance else name
-            if (step and owner not in self._changed and name not in self._changed) or evaluated.type != "MESH":
+            if step and owner not in self._changed and name not in self._changed:
                 continue
-            if owner in self.left_out or owner not in self._objects:
+            if instance.is_instance:
+                self._instanced |= {owner, name}
+            wanted = evaluated.type == "MESH" and owner in self._objects and owner not in self.left_out
+            if not (wanted and is_rendered(instance)):
                 continue
             part = self._instance(step, instance, owner, name) if instance.is_instance else self._objects[name]
-            if part and is_rendered(instance):
+            if part and (instance.is_instance or part.surface is None):
                 if step and part.surface is None:
                     self._note_part_time(part)
                 self._record_shape(step, part, evaluated, self._changed.get(name, False), shared)
-            elif part and part.surface is not None:
-                self._note_part_time(part)
+        for name in self._objects.keys() & self._changed if step else self._objects:
+            each = self._originals[name]
+            may_emit = any(modifier.type in ("NODES", "PARTICLE_SYSTEM") for modifier in each.modifiers)
+            if (each.type in SHAPELESS or self._objects[name].surface is not None) and not may_emit:
+                self._settled.add(name)
+        self._settled -= self._instanced
 
     def _instance(self, step: int, instance: Any, owner: str, name: str) -> Part | None:
         key = (owner, name, *instance.persistent_id)

@@ -6,6 +6,8 @@ from typing import Any
 
 import bpy
 
+SHAPELESS = ("EMPTY", "ARMATURE", "CAMERA", "LIGHT", "LATTICE")
+
 
 @contextmanager
 def as_rendered(scene: Any, layer: Any) -> Iterator[None]:
@@ -25,7 +27,7 @@ def as_rendered(scene: Any, layer: Any) -> Iterator[None]:
         for each in _nested(layer.layer_collection):
             switch(each, "hide_viewport", False)
         for each in bpy.data.objects:
-            if not each.hide_render or each.type in ("EMPTY", "ARMATURE", "CAMERA"):
+            if not each.hide_render or each.type in SHAPELESS:
                 switch(each, "hide_viewport", False)
             switch(each, "show_instancer_for_viewport", each.show_instancer_for_render)
             for modifier in each.modifiers:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from dollygrip.formats.blender.sampler import Refusal, Sampler, frame_rate, metres_per_unit, picture_size
+from dollygrip.formats.blender.sampler import Refusal, Sampler, frame_rate, metres_per_unit
 from dollygrip.formats.blender.visibility import as_rendered
 from dollygrip.hosts.blender.command import Said, Status, find_command, run
 from dollygrip.hosts.blender.keying import Keys, add_cameras, cut_to, read_keys, release_markers
@@ -95,7 +95,7 @@ def selected_subjects(layer: Any) -> list[Any]:
 
 def _shoot(scene: Any, layer: Any, frames: range, words: list[str]) -> Generator[Status, None, tuple[Keys, Said]]:
     command, settings = find_command(), scene.dollygrip
-    words = [*words, LEVEL, f"--fps={frame_rate(scene)}", "--size={}x{}".format(*picture_size(scene)), "-o", TRACK]
+    words = [*words, LEVEL, "-o", TRACK]
     if settings.scale or metres_per_unit(scene) != 1:
         words.append(f"--scale={settings.scale or metres_per_unit(scene):.7g}")
     left_out = {each.name_full for each in settings.ignore.all_objects} if settings.ignore else set()
