@@ -11,9 +11,9 @@ middle and aimed near it. Where one meets every constraint, the solver should to
 Speed. Four subjects and 16 constraints. The time is that of `dg.frame`, from constraints to cameras. Reasons in words
 are worked out on request, and timed apart.
 
-SciPy. Differential evolution over eye, yaw and pitch maximises the strength met, as judged by the checker on whole
-populations at once, and stops when all is met. It is told how the solver grouped the subjects into shots, and is timed
-without the building of its ray-casting scene. Satisfaction is the share of all strength that is met.
+SciPy. Differential evolution over eye, yaw and pitch maximises the strength met, required constraints first, as
+judged by the checker on whole populations at once, and stops when all is met. It is told how the solver grouped the
+subjects into shots. Satisfaction is the share of all strength that is met.
 
 Toric. The worst error of two points placed on a 1920x1080 screen, alone and through `dg.frame`.
 """
@@ -37,7 +37,7 @@ from dollygrip.framing.toric import Pair, place_level, screen_ray
 import pinhole
 from shot_checker import CHEST, HEAD, Cameras, Checker, point
 
-LENS = dg.Lens()
+LENS, EFFORT = dg.Lens(), 20
 RANDOM_CAMERAS, BATCH = 100_000, 20_000
 CHEAP_FIRST = ["Distance", "Vantage", "Include", "Size", "Place", "Headroom", "LeadRoom", "Unhidden"]
 
@@ -95,9 +95,9 @@ def problems(case, count, seed, subjects=None):
         yield cast, constraints_on(cast, random, composed=not subjects and number % 3 == 0)
 
 
-def attempt(world, subjects, constraints):
+def attempt(world, subjects, constraints, effort=1):
     try:
-        return dg.frame(world, subjects, constraints, lens=LENS)
+        return dg.frame(world, subjects, constraints, lens=LENS, effort=effort)
     except NoShot:
         return None
 
@@ -183,43 +183,45 @@ def speed(chosen, count, seed):
 
 
 def evolved(checker, constraints, seed):
-    """The strength that differential evolution meets in one shot."""
+    """The strength that differential evolution meets in one shot. Constraints that may not be relaxed come first."""
     middle, reach = bounds_of(checker.subjects, constraints)
-    whole = sum(each.strength for each in constraints)
+    strengths = np.array([each.strength for each in constraints])
+    weights = strengths + [0 if each.relax else strengths.sum() for each in constraints]
 
-    def loss(population):
+    def met(population):
         cameras = aimed(middle + population[:3].T, middle, *population[3:])
-        return -checker.is_clear(cameras).astype(float) * sum(
-            each.strength * checker.meets(each, cameras) for each in constraints
-        )
+        return np.array([checker.meets(each, cameras) for each in constraints]) & checker.is_clear(cameras)
 
     def all_met(intermediate_result):
-        return intermediate_result.fun <= 1e-9 - whole
+        return intermediate_result.fun <= 1e-9 - weights.sum()
 
     box = [(-reach, reach)] * 3 + [(-0.7, 0.7), (-0.45, 0.45)]
-    options = {"vectorized": True, "updating": "deferred", "polish": False, "maxiter": 100}
-    return -differential_evolution(loss, box, rng=seed, callback=all_met, **options).fun
+    options = {"vectorized": True, "updating": "deferred", "polish": False, "maxiter": 100, "tol": 0.001}
+    best = differential_evolution(lambda each: -weights @ met(each), box, rng=seed, callback=all_met, **options)
+    return strengths @ met(best.x[:, None])[:, 0]
 
 
 def beside_scipy(chosen, count, seed):
-    rows = []
+    results = {"dollygrip": [], f"dollygrip, effort={EFFORT}": [], "SciPy differential_evolution": []}
     for case, level in chosen:
         for subjects, constraints in problems(case, count, seed, subjects=4):
-            framing, took = milliseconds(attempt, case.scene.world, subjects, constraints)
-            if framing:
+            ours = [milliseconds(attempt, case.scene.world, subjects, constraints, effort) for effort in (1, EFFORT)]
+            if all(framing for framing, _ in ours):
                 checker, whole = Checker(level, subjects, constraints), sum(each.strength for each in constraints)
-                groups = [[each for each in constraints if each.subject in shot.subjects] for shot in framing.shots]
+                groups = [[each for each in constraints if each.subject in shot.subjects] for shot in ours[1][0].shots]
                 theirs = np.sum([milliseconds(evolved, checker, group, seed) for group in groups], axis=0)
-                rows.append((sum(each.strength for each in framing.met) / whole, took, theirs[0] / whole, theirs[1]))
-    rows = np.array(rows)
-    for name, met, took in (("dollygrip", *rows.T[:2]), ("SciPy differential_evolution", *rows.T[2:])):
-        figures = {"satisfaction %": 100 * met.mean(), "median ms": np.median(took)}
-        yield {
-            "solver": name,
-            "problems": len(rows),
-            **figures,
-            "times as long": np.median(took) / np.median(rows[:, 1]),
+                figures = [(sum(each.strength for each in framing.met), took) for framing, took in ours]
+                for rows, (met, took) in zip(results.values(), [*figures, theirs], strict=True):
+                    rows.append((100 * met / whole, took))
+    slowest = np.median(results["SciPy differential_evolution"], axis=0)[1]
+    for name, rows in results.items():
+        met, took = np.transpose(rows)
+        figures = {
+            "satisfaction %": met.mean(),
+            "median ms": np.median(took),
+            "times as fast": slowest / np.median(took),
         }
+        yield {"solver": name, "problems": len(rows), **figures}
 
 
 def toric(count, seed):
@@ -252,7 +254,7 @@ def toric(count, seed):
 
 
 if __name__ == "__main__":
-    parts = {"completeness": (completeness, 125), "speed": (speed, 250), "scipy": (beside_scipy, 2)}
+    parts = {"completeness": (completeness, 125), "speed": (speed, 125), "scipy": (beside_scipy, 2)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", choices=[*parts, "toric"])
     parser.add_argument("--times", type=int, default=1, help="multiplies the number of problems")

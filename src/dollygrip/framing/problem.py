@@ -28,8 +28,11 @@ from dollygrip.model.subject import Subject
 MOST_CONSTRAINTS = 1000
 """With those that naming a subject implies. The search for few shots grows with the square of this."""
 
-THOROUGH, QUICK, SURVEY = 500, 48, 12
+THOROUGH, QUICK, SURVEY = 600, 48, 12
 """Cells tried: for the request as a whole, for a part of it, and for a better part of a region that has a camera."""
+
+FEW = 4
+"""A cell costs a ray for each subject, so with fewer subjects than this a thorough search tries more cells."""
 
 DESCENT_STEPS = 24
 
@@ -86,7 +89,7 @@ class Problem:
         self.everything = sum(self.about.values())
         bodies = np.array([(each.x, each.y, each.z, each.height, each.radius) for each in self.cast.values()])
         self.stage = Stage(world.solids, bodies, *terms.tables(), cuts, stay, optics, self._reach(optics))
-        self._queue = np.empty((QUEUE_ROWS, int(THOROUGH * effort) + 4))
+        self._queue = np.empty((QUEUE_ROWS, self._budget(THOROUGH) + 2))
         self._survey = SURVEY
         self._eyes: dict[int, Vec] = {}
         self._empty: list[int] = []
@@ -130,7 +133,7 @@ class Problem:
                 if held & empty == empty:
                     return False
         roles, start = (2 * held).to_bytes(len(self.constraints), "little"), self._eyes.get(like, self.stage.stay)
-        cost, eye, _, _ = _search(self.stage, roles, start, self._queue, int(cells * self.effort), 0)
+        cost, eye, _, _ = _search(self.stage, roles, start, self._queue, self._budget(cells), 0)
         if cost == math.inf:
             self._empty.append(held)
             return False
@@ -143,7 +146,7 @@ class Problem:
         It is focused on the first of `names`.
         """
         roles = (held + (held | wished)).to_bytes(len(self.constraints), "little")
-        cells, steps = int(self._survey * self.effort), math.ceil(DESCENT_STEPS * self.effort)
+        cells, steps = self._budget(self._survey), math.ceil(DESCENT_STEPS * self.effort)
         cost, eye, ahead, half_height = _search(self.stage, roles, self._eyes[held], self._queue, cells, steps)
         if cost == math.inf and wished:  # The wishes chose a zoom or an aim from which what is held is out of reach.
             return self.best_camera(held, 0, names)
@@ -164,6 +167,9 @@ class Problem:
         """From now on, finds only cameras that would cut well from these."""
         self.stage = self.stage._replace(cuts=cuts)
         self._eyes.clear()
+
+    def _budget(self, cells: int) -> int:
+        return int(cells * self.effort * (max(FEW / len(self.about), 1.0) if cells == THOROUGH else 1.0))
 
     def _completed(self, constraints: list[Constraint]) -> list[Constraint]:
         """Strongest first, and with every subject that is named included and unhidden, unless it says otherwise."""

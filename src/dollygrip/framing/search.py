@@ -39,6 +39,12 @@ ROUNDING = 1e-9
 DOUBT = 0.05
 """Added to a cell's shortfall, in its own radii, so that a near miss is not halved without end."""
 
+MOST_SHORT = 2.0
+"""Radii. However deep behind a wall a cell's middle is, a gap in the wall may show another part of it."""
+
+PATIENT = 200
+"""A search of this many cells can afford to go broad, and so finds peepholes. A shorter one dives at near misses."""
+
 QUEUE_ROWS = 8
 _MIDDLE, _HALF, _KEYS, _ITEMS = 0, 3, 6, 7
 
@@ -98,7 +104,8 @@ def _through_cells(
             short, best = _tried(stage, roles, eye, radius, best, choosy)
             if short < math.inf:
                 _put(queue, made, cell)
-                waiting = push(keys, items, waiting, (short / radius + DOUBT) * math.sqrt(reach / radius), made)
+                smallness = math.sqrt(reach / radius) if cells < PATIENT else (reach / radius) ** 2
+                waiting = push(keys, items, waiting, (min(short / radius, MOST_SHORT) + DOUBT) * smallness, made)
             made += 1
     return best
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from dollygrip.framing.constraints import Constraint
 from dollygrip.framing.outcome import Framing, NoShot, Shot
-from dollygrip.framing.problem import THOROUGH, Problem
+from dollygrip.framing.problem import FEW, THOROUGH, Problem
 from dollygrip.framing.relaxing import bundles, conflict, fewest_shots, relaxed
 from dollygrip.framing.terms import CUT, NOWHERE
 from dollygrip.geometry.vectors import ZERO
@@ -91,6 +91,9 @@ def solve(problem: Problem, split: bool) -> list[int]:
         if problem.is_possible(problem.everything, THOROUGH, like=required):
             return [problem.everything]
         sets = [required]
+    elif len(problem.about) < FEW and problem.is_possible(problem.everything, THOROUGH):
+        # More constraints leave less to search, so this can find a camera that the search for fewer missed.
+        return [problem.everything]
     elif split:
         alone, hopeless = bundles(problem)
         if hopeless:
