@@ -51,7 +51,7 @@ class MovePlayer(Rig):
         keep_lens: bool = False,
         thickness: float = 1.0,
         visibility: float = 0.7,
-        longest_occlusion_s: float = 0.1,
+        longest_occlusion_s: float = 0.0,
         future: Mapping[str, Motion] | None = None,
         seed: int = 0,
         max_acceleration: float | None = None,
