@@ -19,6 +19,7 @@ Toric. The worst error of two points placed on a 1920x1080 screen, alone and thr
 """
 
 import argparse
+import functools
 import time
 
 import numpy as np
@@ -135,7 +136,7 @@ def chance_finds(checker, constraints, draws):
     return False
 
 
-def completeness(chosen, count, seed):
+def completeness(chosen, count, seed, effort=1):
     random = np.random.default_rng(seed)
     directions = random.normal(size=(RANDOM_CAMERAS, 3))
     offsets = directions / np.linalg.norm(directions, axis=1, keepdims=True) * random.random((RANDOM_CAMERAS, 1))
@@ -152,7 +153,10 @@ def completeness(chosen, count, seed):
     for case, level in chosen:
         counts = np.zeros(7, int)
         for subjects, constraints in problems(case, count, seed):
-            checker, framing = Checker(level, subjects, constraints), attempt(case.scene.world, subjects, constraints)
+            checker, framing = (
+                Checker(level, subjects, constraints),
+                attempt(case.scene.world, subjects, constraints, effort),
+            )
             single = framing is not None and len(framing.shots) == 1 and not framing.relaxed
             met, faults = (
                 (sum(len(shot.met) for shot in framing.shots), checker.faults(framing)) if framing else (0, [])
@@ -259,7 +263,9 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=[*parts, "toric"])
     parser.add_argument("--times", type=int, default=1, help="multiplies the number of problems")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--effort", type=float, default=1.0, help="of the solver, in the test of completeness")
     options = parser.parse_args()
+    parts["completeness"] = functools.partial(completeness, effort=options.effort), 125
     levels = [(case, Open3dLevel(case.scene)) for case in cases()] if options.only != "toric" else []
     for case, _ in levels[:1]:
         attempt(case.scene.world, *next(problems(case, 1, 0)))

@@ -60,7 +60,7 @@ def frame(
         for name, each in subjects.items()
     }
     check_footing(scene, standing)
-    zoom = camera.fov is None and camera.lens_mm is None
+    zoom = camera.may_zoom
     options = {"lens": camera.lens(), "zoom": zoom, "camera_radius": camera.radius(standing), "effort": EFFORT}
     try:
         framing = dg.frame(scene.world, subjects, constraints, split=described.split, **options)  # type: ignore[arg-type]
