@@ -9,7 +9,6 @@ import sys
 import mujoco
 
 import dollygrip as dg
-from dollygrip.hosts.engines.mujoco_adapter import MuJoCo
 
 FPS, SECONDS, WIDTH, HEIGHT = 25, 22, 640, 360
 ROUTE = [(0.5, 0), (3.6, 0), (5.5, 0.3), (6, 1.5), (6, 4), (5, 5.2), (3, 5.2), (1, 4.5)]
@@ -84,7 +83,7 @@ def steer(data, route):
 
 def take(model, data):
     """Runs the simulation, and yields the adapter and its camera once for each frame."""
-    host = MuJoCo(model, data, "robot")
+    host = dg.MuJoCo(model, data, "robot")
     rig = dg.Follow(host.roadmap, "robot")
     route = list(ROUTE)
     for frame in range(SECONDS * FPS):

@@ -12,7 +12,6 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d import core
 
 import dollygrip as dg
-from dollygrip.hosts.engines.panda_adapter import Panda3D
 
 WALK_SPEED, TURN_DEG_PER_S, ORBIT_DEG_PER_S, DRAG_DEG = 3.0, 540.0, 110.0, 120.0
 KEYS = ("w", "a", "s", "d", "arrow_left", "arrow_right", "arrow_up", "arrow_down", "mouse3")
@@ -37,7 +36,7 @@ class Game:
         self.build_level()
         self.build_hero()
 
-        self.host = Panda3D(base, {"hero": self.hero}, movers=[self.door], ignore=["gold"])
+        self.host = dg.Panda3D(base, {"hero": self.hero}, movers=[self.door], ignore=["gold"])
         self.orbit = dg.ThirdPerson(self.host.roadmap, "hero", lens=self.host.lens, max_acceleration=120)
         self.rig = dg.Travel(self.orbit)
         self.host.attach(self.rig)

@@ -38,6 +38,8 @@ from .geometry.scene import Mesh as Mesh
 from .geometry.scene import Mover as Mover
 from .geometry.scene import Scene as Scene
 from .geometry.world import World as World
+from .hosts.engines.mujoco_adapter import MuJoCo as MuJoCo
+from .hosts.engines.panda_adapter import Panda3D as Panda3D
 from .hosts.viewer.viewer import Viewer as Viewer
 from .jobs.match_move import MatchMove as MatchMove
 from .jobs.match_move import match_move as match_move

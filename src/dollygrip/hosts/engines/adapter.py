@@ -4,7 +4,6 @@ import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -55,6 +54,7 @@ class Adapter(ABC):
         self.scene = Scene(survey.level, movers).marked(ignore=ignore, see_through=see_through)
         self.world = self.scene.world
         self._movers = {name: survey.movers[name].handle for name in self.scene.movers}
+        self._rig: Rig | None = None
         self._cast: dict[str, tuple[Any, Build]] = {}
         forwards = _for_each("forward", forward, survey.subjects, self._own_forward)
         heights = _for_each("height", height, survey.subjects, None)
@@ -95,11 +95,9 @@ class Adapter(ABC):
         """Puts the world's movers where the engine now has them, and gives the subjects."""
         if self.world.solids is not self._solids:  # A mover was added or removed.
             self._index()
-        positions, rotations = self._read()
-        if not math.isfinite(positions.sum()):
-            name = [*self._movers, *self._cast][np.argmin(np.isfinite(positions).all(axis=1))]
-            raise BadInput(f'the position of "{name}" is not finite')
-        place_bodies(self._solids, self._slots, positions, rotations, self._anchors, self._stances)
+        lost = place_bodies(self._solids, self._slots, *self._read(), self._anchors, self._stances)
+        if lost >= 0:
+            raise BadInput(f'the pose of "{[*self._movers, *self._cast][lost]}" is not finite')
         return {
             name: Subject(feet, build.forward and forward, height=build.height, radius=build.radius)
             for (name, (_, build)), (feet, forward) in zip(self._cast.items(), self._stances.tolist(), strict=True)
@@ -113,16 +111,18 @@ class Adapter(ABC):
             self._show(view, ())
 
     def _step(self, rig: Rig, dt: float) -> Camera:
-        if not isinstance(rig, Rig) or rig.roadmap.world is not self.world:
-            raise BadInput("an adapter drives a rig or a director that was made with the adapter's own roadmap")
+        if rig is not self._rig:
+            if not isinstance(rig, Rig) or rig.roadmap.world is not self.world:
+                raise BadInput("an adapter drives a rig or a director that was made with the adapter's own roadmap")
+            self._rig, self.camera_radius = rig, rig.roadmap.camera_radius
         camera = rig.update(dt, self.subjects())
         self.show(getattr(rig, "layout", camera))
         return camera
 
     def _near(self, lens: Lens, aspect: float) -> float:
         """The near distance that keeps a picture of the engine's real shape inside the camera's sphere."""
-        radius = self.roadmap.camera_radius if "roadmap" in vars(self) else self.camera_radius
-        return (lens if aspect == lens.aspect else replace(lens, aspect=aspect)).fitted(radius).near
+        half_height = lens.half_height  # As `Lens.fitted`, but a new lens would double the cost of setting a camera.
+        return min(lens.near, self.camera_radius / math.hypot(1.0, half_height, half_height * aspect))
 
     def _own_meshes(self, part: Part) -> list[Mesh]:
         return in_own_frame(part.meshes, self._reader([part.handle])())

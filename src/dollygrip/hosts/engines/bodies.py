@@ -77,14 +77,17 @@ def _local(points: Floats, frame: Frames) -> Floats:
 @kernel
 def place_bodies(
     solids: Solids, slots: Ints, positions: Floats, rotations_wxyz: Floats, anchors: Floats, stances: Floats
-) -> None:
+) -> int:
     """Places the movers, which come first, in their `slots`; then gives each subject's feet and forward in `stances`.
 
-    A body's anchors are its pivot or centre, its forward axis, and its drop.
+    A body's anchors are its pivot or centre, its forward axis, and its drop. It stops at a body whose pose is not
+    finite, and gives its number; or else -1.
     """
     for body in range(len(positions)):
         turn = _xyzw(rotations_wxyz, body)
         centre = add(row(positions, body), rotate(turn, row(anchors[body], 0)))
+        if not math.isfinite(centre[0] + centre[1] + centre[2]):
+            return body
         if body < len(slots):
             solid = solids[slots[body]]
             set_vec(solid.centre, centre)
@@ -95,6 +98,7 @@ def place_bodies(
             drop, stance = anchors[body, 2, 0], stances[body - len(slots)]
             set_row(stance, 0, moved(centre, _DOWN, min(drop, first_hit(solids, centre, _DOWN, drop).distance)))
             set_row(stance, 1, rotate(turn, row(anchors[body], 1)))
+    return -1
 
 
 @kernel

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dollygrip.geometry.rotations import rotate, to_angles
+from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.rotations import rotate, to_angles, view_direction
+from dollygrip.geometry.vectors import moved
 from dollygrip.hosts.engines.adapter import Adapter
 from dollygrip.hosts.engines.bodies import Frames
 from dollygrip.hosts.engines.mujoco_scene import named, survey
-from dollygrip.model.arrays import positive
+from dollygrip.model.arrays import Quat, Vec, positive
 from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput
 from dollygrip.model.extras import import_extra
@@ -48,6 +50,7 @@ class MuJoCo(Adapter):
         if not isinstance(model, mujoco.MjModel) or not isinstance(data, mujoco.MjData):
             raise BadInput(f"MuJoCo takes an MjModel and its MjData, not {type(model).__name__}, {type(data).__name__}")
         self._model, self._data, self._aspect = model, data, positive("aspect", aspect)
+        self._clipping, self._free_lens, self._statistics = model.vis.map, model.vis.global_, model.stat
         self._fixed = _plain_camera(model, camera) if isinstance(camera, str) else None
         self.camera = mujoco.MjvCamera() if camera is None or isinstance(camera, str) else camera
         """The `MjvCamera` to draw with."""
@@ -98,9 +101,8 @@ class MuJoCo(Adapter):
             tall, wide = place.shape[:2]
             fov_y_deg = 2 * math.degrees(math.atan(inset.camera.lens.half_height * rows / max(tall, 1)))
             wider = replace(inset.camera, lens=replace(inset.camera.lens, fov_y_deg=fov_y_deg))
-            place[:] = self._draw(renderer, wider, scene_option)[(rows - tall) // 2 :, (columns - wide) // 2 :][
-                :tall, :wide
-            ]
+            middle = np.s_[(rows - tall) // 2 : (rows + tall) // 2, (columns - wide) // 2 : (columns + wide) // 2]
+            place[:] = self._draw(renderer, wider, scene_option)[middle]
         self._aim(main, self._aspect)
         return picture
 
@@ -121,19 +123,25 @@ class MuJoCo(Adapter):
 
     def _aim(self, camera: Camera, aspect: float) -> None:
         model, view, lens, fixed = self._model, self.camera, camera.lens, self._fixed
-        x, y, z, w = camera.rotation_xyzw.tolist()
-        model.vis.map.znear = self._near(lens, aspect) / model.stat.extent
+        position, (x, y, z, w) = tuple(camera.position.tolist()), camera.rotation_xyzw.tolist()
+        self._clipping.znear = self._near(lens, aspect) / self._statistics.extent
         view.type = self._kind
         if fixed is None:
-            yaw, pitch, _ = to_angles((x, y, z, w))
-            view.azimuth, view.elevation, view.distance = math.degrees(yaw), math.degrees(pitch), lens.focus_distance
-            view.lookat = camera.position + rotate((x, y, z, w), (0.0, 0.0, -lens.focus_distance))
-            model.vis.global_.fovy = lens.fov_y_deg
+            view.distance = lens.focus_distance
+            view.azimuth, view.elevation, view.lookat = _orbit(position, (x, y, z, w), float(lens.focus_distance))
+            self._free_lens.fovy = lens.fov_y_deg
         else:
             view.fixedcamid = fixed
-            model.cam_pos[fixed] = self._data.cam_xpos[fixed] = camera.position
+            model.cam_pos[fixed] = self._data.cam_xpos[fixed] = position
             model.cam_quat[fixed], model.cam_fovy[fixed] = (w, x, y, z), lens.fov_y_deg
             self._mujoco.mju_quat2Mat(self._data.cam_xmat[fixed], model.cam_quat[fixed])
+
+
+@kernel
+def _orbit(position: Vec, rotation: Quat, distance: float) -> tuple[float, float, Vec]:
+    """A free camera's azimuth, its elevation and the point that it looks at."""
+    yaw, pitch, _ = to_angles(rotation)
+    return math.degrees(yaw), math.degrees(pitch), moved(position, view_direction(rotation), distance)
 
 
 def _plain_camera(model: Any, name: str) -> int:

@@ -23,14 +23,15 @@ _UNSET_RGBA = (0.5, 0.5, 0.5, 1.0)
 def survey(model: Any, data: Any, subjects: Mapping[str, str], groups: Collection[int]) -> Survey:
     """What MuJoCo draws of the geom `groups`. `subjects` gives each one's body, which owns all that hangs from it."""
     cast = {name: named(model, "body", body) for name, body in subjects.items()}
-    carriers, lineages = [0], [(0,)]  # The nearest body that can move, and all the bodies above each.
+    carriers = [0]  # For each body, the nearest at or above it that can move.
+    lineages: list[tuple[int, ...]] = [(0,)]  # Each body, and those above it.
     for body in range(1, model.nbody):
         parent, is_loose = model.body_parentid[body], model.body_jntnum[body] or model.body_mocapid[body] >= 0
         carriers.append(body if is_loose else carriers[parent])
         lineages.append((body, *lineages[parent]))
     carried: dict[int, list[Mesh]] = defaultdict(list)
     worn: dict[int, list[Mesh]] = {body: [] for body in cast.values()}
-    for geom in np.flatnonzero(np.isin(model.geom_group, list(groups))):
+    for geom in np.flatnonzero(np.isin(model.geom_group, list(groups))).tolist():
         lineage = lineages[model.geom_bodyid[geom]]
         if mesh := _mesh(model, data, geom, lineage):
             for meshes in [worn[body] for body in lineage if body in worn] or [carried[carriers[lineage[0]]]]:

@@ -9,6 +9,7 @@ import numpy as np
 from dollygrip.geometry.scene import joined
 from dollygrip.hosts.engines.adapter import Adapter, Part, Survey, unique
 from dollygrip.hosts.engines.bodies import Frames
+from dollygrip.model.arrays import Bools, Floats, Ints
 from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput, suggestion
 from dollygrip.model.extras import import_extra
@@ -52,8 +53,9 @@ class Panda3D(Adapter):
         if not isinstance(subjects or {}, Mapping):
             raise BadInput(f'subjects must be like {{"hero": node}}, not {type(subjects).__name__}')
         self._base, self._root, self._task = base, base.render, None
+        self._region, self._eye = base.cam.node().get_display_region(0), base.cam.node()
         self._insets: list[tuple[Any, Any]] = []
-        self._handles: list[Any] = []
+        self._hidden: dict[str, tuple[Any, Floats, Ints, Bools]] = {}
         super().__init__(
             self._survey(subjects or {}, [movers] if isinstance(movers, str | core.NodePath) else movers),
             forward=forward,
@@ -69,11 +71,12 @@ class Panda3D(Adapter):
 
     @property
     def aspect(self) -> float:
-        region = self._base.cam.node().get_display_region(0)
-        return max(region.get_pixel_width(), 1) / max(region.get_pixel_height(), 1)
+        return (self._region.get_pixel_width() or 1) / (self._region.get_pixel_height() or 1)
 
     def attach(self, rig: Rig) -> None:
-        """Updates the rig on every frame from now on, in place of any other."""
+        """Updates the rig on every frame from now on, in place of any other. One that has run before starts afresh."""
+        if getattr(rig, "camera", None) is not None:
+            rig.teleport()
         self.update(rig, 0.0)
         self.detach()
 
@@ -97,32 +100,46 @@ class Panda3D(Adapter):
     def add_subject(self, name: str, node: Any, *, forward: str | None = "y", height: float | None = None) -> None:
         """Adds a subject that has been spawned since the world was built, or gives a name to a new node."""
         path = self._in_scene(node)
+        self._enlist(name, self._part(path, ()), forward, height)
         for mover in [mover for mover, handle in self._movers.items() if path.is_ancestor_of(handle)]:
             self.world.remove_mover(mover)
-        self._enlist(name, self._part(path, ()), forward, height)
         self._index()
 
     def add_mover(self, node: Any) -> None:
         """Adds a mover that has been spawned since the world was built."""
-        part = self._part(self._in_scene(node), self._handles)
+        path = self._in_scene(node)
+        if path in self._handles:
+            return
+        part = self._part(path, self._handles)
         if not part.meshes:
-            raise BadInput(f'mover "{node.name}" shows nothing that could block a camera')
-        name = unique(node.name, dict.fromkeys(self.world.movers))
-        vertices, faces, see_through = joined(self._own_meshes(part))
-        self.world.add_mover(name, vertices, faces, see_through=see_through)
-        self._movers[name] = part.handle
+            raise BadInput(f'mover "{path.name}" shows nothing that could block a camera')
+        name = unique(path.name, dict.fromkeys([*self.world.movers, *self._hidden]))
+        self._hidden[name] = path, *joined(self._own_meshes(part))
         self.subjects()
 
     def subjects(self) -> dict[str, Subject]:
-        is_here = self._root.is_ancestor_of
-        if not all(map(is_here, self._handles)):
-            for name in [
-                name for name in self.world.movers if name in self._movers and not is_here(self._movers[name])
-            ]:
-                self.world.remove_mover(name)
-            self._cast = {name: member for name, member in self._cast.items() if is_here(member[0])}
-            self._index()
+        is_here, is_hidden = self._root.is_ancestor_of, self._core.NodePath.is_hidden
+        if self._hidden or not all(map(is_here, self._handles)) or any(map(is_hidden, self._movers.values())):
+            self._take_attendance()
         return super().subjects()
+
+    def _take_attendance(self) -> None:
+        """Forgets what has left the scene, and keeps movers out of the world while they are hidden."""
+        is_here = self._root.is_ancestor_of
+        for name, path in self._movers.items():
+            if (path.is_hidden() or not is_here(path)) and name in self.world.movers:
+                shape = self.world.shapes[1 + self.world.movers.index(name)]
+                self._hidden[name] = path, shape.vertices, shape.faces, shape.see_through
+                self.world.remove_mover(name)
+        for name, (path, vertices, faces, see_through) in list(self._hidden.items()):
+            if not is_here(path):
+                del self._hidden[name]
+            elif not path.is_hidden():
+                self.world.add_mover(name, vertices, faces, see_through=see_through)
+                self._movers[name] = self._hidden.pop(name)[0]
+        if gone := [name for name, (path, _) in self._cast.items() if not is_here(path)]:
+            self._cast = {name: member for name, member in self._cast.items() if name not in gone}
+            self._index()
 
     def _survey(self, subjects: Mapping[str, Any], movers: Iterable[Any]) -> Survey:
         from dollygrip.hosts.engines.panda_scene import drawn, meshes_under, moves_by_itself
@@ -179,12 +196,12 @@ class Panda3D(Adapter):
         return read
 
     def _show(self, camera: Camera, insets: Sequence[Viewport]) -> None:
-        self._aim(self._base.camera, self._base.cam.node().get_lens(), camera, self.aspect)
+        self._aim(self._base.camera, self._eye.get_lens(), camera, self.aspect)
         if insets or self._insets:
             self._show_insets(insets)
 
     def _show_insets(self, insets: Sequence[Viewport]) -> None:
-        window, main = self._base.win, self._base.cam.node()
+        window, main = self._base.win, self._eye
         while len(self._insets) > len(insets):
             region, path = self._insets.pop()
             window.remove_display_region(region)
@@ -202,8 +219,10 @@ class Panda3D(Adapter):
             self._aim(path, path.node().get_lens(), inset.camera, self.aspect * inset.width / inset.height)
 
     def _aim(self, path: Any, lens: Any, camera: Camera, aspect: float) -> None:
-        x, y, z, w = (camera.rotation_xyzw * math.sqrt(0.5)).tolist()
+        (x, y, z, w), optics = camera.rotation_xyzw.tolist(), camera.lens
         # A quarter turn about its own X, because Panda3D's camera looks along +Y with +Z up.
-        path.set_pos_quat(tuple(camera.position.tolist()), self._core.Quat(w + x, x - w, y - z, z + y))
-        lens.set_fov(2 * math.degrees(math.atan(camera.lens.half_height * aspect)), camera.lens.fov_y_deg)
-        lens.set_near(self._near(camera.lens, aspect))
+        rotation = self._core.Quat(w + x, x - w, y - z, z + y)
+        rotation.normalize()
+        path.set_pos_quat(tuple(camera.position.tolist()), rotation)
+        lens.set_fov(2 * math.degrees(math.atan(optics.half_height * aspect)), optics.fov_y_deg)
+        lens.set_near(self._near(optics, aspect))

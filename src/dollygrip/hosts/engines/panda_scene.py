@@ -93,9 +93,9 @@ def _faces(geom: Any) -> Ints:
 
 def _terrain(texture: Any) -> tuple[Floats, Ints]:
     """A shader terrain fills the unit cube, and has no triangles until it is drawn."""
-    kind = {1: np.uint8, 2: np.uint16, 4: np.float32}[texture.get_component_width()]
+    kind, white = {1: ("u1", 255), 2: ("u2", 65535), 4: ("f4", 1)}[texture.get_component_width()]
     texels = np.frombuffer(texture.get_ram_image_as("R"), kind).reshape(texture.get_y_size(), texture.get_x_size())
-    heights = texels / (1.0 if kind is np.float32 else np.iinfo(kind).max)
+    heights = texels / white
     # Its vertices lie on the corners between texels, where the shader reads the mean of four.
     edged = np.pad(heights, 1, mode="edge")
     corners = (edged[1:, 1:] + edged[1:, :-1] + edged[:-1, 1:] + edged[:-1, :-1]) / 4
