@@ -109,7 +109,8 @@ def run(name, seed, seconds, fps):
 
 
 def row(name, options):
-    story(name).step(2.0)  # Loads the kernels.
+    dg.warm_up(director=True)
+    story(name).step(2.0)
     runs = []
     for seed in range(options.first, options.first + options.seeds):
         runs.append(run(name, seed, options.seconds, options.fps))

@@ -38,7 +38,6 @@ SECONDS = {"stoop": 0.7, "gloat": 1.6, "arrest": 2.6, "deliver": 3.5, "held": 9.
 @dataclass(eq=False)
 class Bag:
     place: Point
-    """Where it lies, when nobody has it."""
     holder: "Person | None" = None
     claimed: bool = False
     """While it is changing hands, nobody else may take it."""

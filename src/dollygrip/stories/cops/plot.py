@@ -31,6 +31,9 @@ SUCCESSORS = {
 }
 """For each goal and the way that it ended, the next goal and the commentary."""
 
+AT_HAND = 3.0
+"""Metres from the bag at which a sighting becomes a grab."""
+
 OUT_OF_THE_WAY, IN_TOWN = 13.0, 20.0
 """Metres. A bag is lost this far from everyone and from the doors, and within this of the middle of town."""
 
@@ -76,7 +79,10 @@ class Plot:
             return Epoch("arrest", (OFFICER, self._loser))
         if holder is None:
             if name := by_goal.get("stoop") or by_goal.get("fetch"):
-                return Epoch("sighting", (name, "bag"))
+                arrived = any(
+                    each.name == name and math.dist(each.motor.place, place) < AT_HAND for each in self.people
+                )
+                return Epoch("grab", (name,)) if arrived else Epoch("sighting", (name, "bag"))
             return Epoch("search", PEOPLE)
         if holder.state == "gloat":
             return Epoch("grab", (holder.name, *([self._loser] if self._loser else [])))

@@ -82,6 +82,8 @@ class Selector:
         if not self._together:
             return [*setups, *self._overview(goal.subjects)] if goal.subjects[1:] else setups
         first, second = goal.subjects
+        if goal.name == "sighting":  # A shot of the bag alone would still be running when it was picked up.
+            setups = [each for each in setups if each.subjects != ("bag",)]
         if goal.name == "pursuit":
             return [*(each for each in dg.chase(first, second) if each.subjects[1:]), *setups]
         both = [dg.Include(first, 1.0, strength=2.0), dg.Include(second, 1.0), dg.Distance(first, TWO_SHOT_METRES)]

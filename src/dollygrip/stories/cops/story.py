@@ -1,5 +1,7 @@
 """Cops and Robbers: an officer and two robbers compete for a money bag that is lost in a town."""
 
+import math
+
 import dollygrip as dg
 from dollygrip.stories.controls import Choice, Slider
 from dollygrip.stories.cops.bodies import BAG_HEIGHT, HEIGHT, bag_figure, person_figure
@@ -8,11 +10,14 @@ from dollygrip.stories.cops.plot import Plot
 from dollygrip.stories.cops.selector import EVERYONE, NOBODY, STORY, VANTAGES, WATCHABLE, Selector
 from dollygrip.stories.cops.town import DOORS, town
 from dollygrip.stories.focus import FocusPuller
-from dollygrip.stories.ground import ahead
+from dollygrip.stories.ground import ahead, between
 from dollygrip.stories.sets import Set
 from dollygrip.stories.story import Story
 
 F_STOP, FOV_Y_DEG = 1.4, 42.0
+
+AT_SIDE, BAG_SPEED = 0.6, 7.0
+"""The bag keeps this many metres from its holder, and changes hands at this speed."""
 
 FRONT_HEIGHT = 4.6
 """A building is filmed as a thin subject in its doorway, which reaches up to its sign."""
@@ -42,11 +47,9 @@ class CopsAndRobbers(Story):
 
     def figures(self) -> "dict[str, dg.Figure]":
         bag, holder = self.plot.bag, self.plot.bag.holder
-        place = bag.place
-        if holder and holder.state == "held":  # He has dropped it at his side.
-            place, holder = ahead(holder.motor.place, holder.motor.heading - 1.0, 0.6), None
+        holder = None if holder and holder.state == "held" else holder  # He has dropped it at his side.
         figures = {person.name: person_figure(person, laden=person is holder) for person in self.characters}
-        return figures | dict.fromkeys(DOORS, dg.Figure()) | {"bag": dg.Figure() if holder else bag_figure(place)}
+        return figures | dict.fromkeys(DOORS, dg.Figure()) | {"bag": dg.Figure() if holder else bag_figure(bag.place)}
 
     def _build(self) -> Set:
         return town().set
@@ -63,6 +66,9 @@ class CopsAndRobbers(Story):
     def _act(self, dt: float) -> None:
         for person in self.characters:
             person.step(dt)
+        if holder := (bag := self.plot.bag).holder:
+            side = ahead(holder.motor.place, holder.motor.heading - 1.2, AT_SIDE)
+            bag.place = between(bag.place, side, min(BAG_SPEED * dt / (math.dist(bag.place, side) or 1.0), 1.0))
 
     def _cast(self) -> "dict[str, dg.Subject]":
         people = {person.name: person.subject(HEIGHT, 0.3) for person in self.characters}
