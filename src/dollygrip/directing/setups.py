@@ -37,8 +37,8 @@ class Setup:
             others = [] if shot.subject is None else [shot.subject]
             named = [name for name in others if name not in shot.rides]
         elif isinstance(shot, Sequence) and shot and all(isinstance(each, Constraint) for each in shot):
-            strongest_first: list[Constraint] = sorted(shot, key=attrgetter("strength"), reverse=True)
-            named = [each.subject for each in strongest_first]
+            constraints = [each for each in shot if isinstance(each, Constraint)]
+            named = [each.subject for each in sorted(constraints, key=attrgetter("strength"), reverse=True)]
             others = [each.other for each in shot if isinstance(each, Relation)]
         else:
             raise BadInput(f'the shot of set-up "{self.name}" must be constraints, a rig or a name, not {shot!r}')
