@@ -36,8 +36,10 @@ def built(bodies, assets=""):
     return model, mujoco.MjData(model)
 
 
-def staged(**options):
+def staged(unit=1, **options):
     model, data = built(STAGE + SPOT, '<material name="glow" emission="1" specular="0"/>')
+    model.geom_size[:] *= unit
+    model.geom_pos[:] *= unit
     return model, data, dg.MuJoCo(model, data, "hero", ignore=["spot"], **options)
 
 
@@ -133,17 +135,19 @@ def test_what_is_not_drawn_is_left_out_and_glass_stops_only_the_camera():
     assert np.isfinite(world.sweep(starts, ends, 0.1)).tolist() == [False] * 3 + [True] * 3
 
 
-@pytest.mark.parametrize(("kind", "name"), [("level", None), ("director", None), ("rolling", "film")])
-def test_marked_points_project_within_half_a_pixel(kind, name, record_property):
-    size = 1920, 1080
-    model, data, host = staged(camera=name)
+@pytest.mark.parametrize(
+    ("kind", "name", "unit"), [("level", None, 1), ("level", None, 100), ("director", None, 1), ("rolling", "film", 1)]
+)
+def test_marked_points_project_within_half_a_pixel(kind, name, unit, record_property):
+    size, marks = (1920, 1080), MARKS * unit
+    model, data, host = staged(unit, camera=name)
     scene, misses = mujoco.MjvScene(model, 10), []
-    for camera in take(host, partial(move_hero, model, data), kind):
+    for camera in take(host, lambda x, y: move_hero(model, data, x * unit, y * unit), kind):
         mujoco.mjv_updateScene(model, data, mujoco.MjvOption(), None, host.camera, mujoco.mjtCatBit.mjCAT_ALL, scene)
         eye = mujoco.mjv_averageCamera(*scene.camera)
-        local = (MARKS - eye.pos) @ np.array([np.cross(eye.forward, eye.up), eye.up, eye.forward]).T
+        local = (marks - eye.pos) @ np.array([np.cross(eye.forward, eye.up), eye.up, eye.forward]).T
         screen = local[:, :2] / local[:, 2:] * eye.frustum_near / eye.frustum_top / (size[0] / size[1], 1)
-        misses.append(np.linalg.norm(from_screen(screen, size) - pixels(camera, MARKS, size), axis=1))
+        misses.append(np.linalg.norm(from_screen(screen, size) - pixels(camera, marks, size), axis=1))
         assert eye.frustum_near == pytest.approx(camera.lens.near, rel=1e-5)
     record_property("pixels", np.nanmax(misses))
     assert np.isfinite(misses).sum() > 100

@@ -66,6 +66,14 @@ def picture(base):
     return np.frombuffer(base.win.get_screenshot().get_ram_image_as("RGB"), np.uint8).reshape(*SIZE[::-1], 3)[::-1]
 
 
+def missed_by(base, camera, marks, size):
+    """Pixels between where Panda3D projects each mark and where the camera should."""
+    screen = [core.Point2() for _ in marks]
+    for mark, place in zip(marks.tolist(), screen, strict=True):
+        base.camLens.project(base.cam.get_relative_point(base.render, tuple(mark)), place)
+    return np.linalg.norm(from_screen(np.array(screen), size) - pixels(camera, marks, size), axis=1)
+
+
 def test_models_and_cards_have_the_bounds_and_triangles_that_panda3d_reports(base):
     parent = base.render.attach_new_node("parent")
     parent.set_pos_hpr_scale((3, -2, 1), (30, 10, 5), (-1, 2, 0.5))
@@ -181,6 +189,10 @@ def test_movers_and_subjects_come_and_go(base):
     crate.set_z(1)
     crate.show()
     assert top() == pytest.approx(2, abs=1e-5)
+    crate.stash()
+    assert top() == pytest.approx(0, abs=1e-5)
+    crate.unstash()
+    assert top() == pytest.approx(2, abs=1e-5)
     crate.remove_node()
     assert top() == pytest.approx(0, abs=1e-5)
     host.add_subject("dog", block(base, "dog", (2, 2, 0)))
@@ -193,17 +205,32 @@ def test_movers_and_subjects_come_and_go(base):
 )
 def test_marked_points_project_within_half_a_pixel(base, kind, size, record_property):
     host, hero = staged(base)
-    region, lens, misses = base.cam.node().get_display_region(0), base.camLens, []
+    region, misses = base.cam.node().get_display_region(0), []
     wide, tall = np.array(size) // 8
     region.set_dimensions(0, (wide + 0.1) / SIZE[0], 0, min(1, (tall + 0.1) / SIZE[1]))
     for camera in take(host, lambda x, y: hero.set_pos(x, y, 0), kind):
-        screen = [core.Point2() for _ in MARKS]
-        for mark, place in zip(MARKS.tolist(), screen, strict=True):
-            lens.project(base.cam.get_relative_point(base.render, tuple(mark)), place)
-        misses.append(np.linalg.norm(from_screen(np.array(screen), size) - pixels(camera, MARKS, size), axis=1))
+        misses.append(missed_by(base, camera, MARKS, size))
     record_property("pixels", np.nanmax(misses))
     assert np.isfinite(misses).sum() > 100
     assert np.nanmax(misses) < 0.5
+
+
+@pytest.mark.parametrize(("up", "unit"), [("Y", 1), ("Z", 100)])
+def test_the_corners_of_a_y_up_level_or_one_in_centimetres_project_as_well(base, up, unit, tmp_path, record_property):
+    written = (MARKS if up == "Z" else MARKS[:, [0, 2, 1]] * (1, 1, -1)) * unit
+    pool = "".join(f"<Vertex> {index} {{ {x} {y} {z} }}" for index, (x, y, z) in enumerate(written))
+    faces = "".join(f"<Polygon> {{ <VertexRef> {{ {k} {k + 1} {k + 3} <Ref> {{ p }} }} }}" for k in (0, 12, 30, 42))
+    (tmp_path / "level.egg").write_text(f"<CoordinateSystem> {{ {up}-Up }} <VertexPool> p {{ {pool} }} {faces}")
+    base.loader.load_model(core.Filename.from_os_specific(str(tmp_path / "level.egg"))).reparent_to(base.render)
+    hero = block(base, "hero", size=(0.5 * unit, 0.5 * unit, 1.8 * unit))
+    host = dg.Panda3D(base, {"hero": hero})
+    assert host.world.clearance(MARKS[[0, 13, 33, 45]] * unit).max() < 1e-5 * unit
+    cameras = take(host, lambda x, y: hero.set_pos(x * unit, y * unit, 0), "rolling")
+    misses = [missed_by(base, camera, MARKS * unit, (1920, 1440)) for camera in cameras]
+    record_property("pixels", np.nanmax(misses))
+    assert np.isfinite(misses).sum() > 100
+    assert np.nanmax(misses) < 0.5
+    assert base.camLens.get_near() > 0.05 * unit
 
 
 def test_the_near_plane_fits_the_camera_in_a_window_wider_than_the_rig_expects(base):

@@ -89,7 +89,8 @@ class Adapter(ABC):
     @property
     def lens(self) -> Lens:
         """The default lens in the shape of the engine's picture, for a rig to compose with."""
-        return Lens(aspect=self.aspect)
+        # A near plane that grows with the scene keeps the depth buffer's precision in one modelled in centimetres.
+        return Lens(aspect=self.aspect, near=Lens().near * self.camera_radius / CAMERA_RADIUS)
 
     def subjects(self) -> dict[str, Subject]:
         """Puts the world's movers where the engine now has them, and gives the subjects."""

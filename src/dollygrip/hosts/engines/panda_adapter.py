@@ -118,8 +118,8 @@ class Panda3D(Adapter):
         self.subjects()
 
     def subjects(self) -> dict[str, Subject]:
-        is_here, is_hidden = self._root.is_ancestor_of, self._core.NodePath.is_hidden
-        if self._hidden or not all(map(is_here, self._handles)) or any(map(is_hidden, self._movers.values())):
+        is_here = self._root.is_ancestor_of
+        if self._hidden or not all(map(is_here, self._handles)) or any(map(_is_unseen, self._movers.values())):
             self._take_attendance()
         return super().subjects()
 
@@ -127,14 +127,14 @@ class Panda3D(Adapter):
         """Forgets what has left the scene, and keeps movers out of the world while they are hidden."""
         is_here = self._root.is_ancestor_of
         for name, path in self._movers.items():
-            if (path.is_hidden() or not is_here(path)) and name in self.world.movers:
+            if (_is_unseen(path) or not is_here(path)) and name in self.world.movers:
                 shape = self.world.shapes[1 + self.world.movers.index(name)]
                 self._hidden[name] = path, shape.vertices, shape.faces, shape.see_through
                 self.world.remove_mover(name)
         for name, (path, vertices, faces, see_through) in list(self._hidden.items()):
             if not is_here(path):
                 del self._hidden[name]
-            elif not path.is_hidden():
+            elif not _is_unseen(path):
                 self.world.add_mover(name, vertices, faces, see_through=see_through)
                 self._movers[name] = self._hidden.pop(name)[0]
         if gone := [name for name, (path, _) in self._cast.items() if not is_here(path)]:
@@ -226,3 +226,7 @@ class Panda3D(Adapter):
         path.set_pos_quat(tuple(camera.position.tolist()), rotation)
         lens.set_fov(2 * math.degrees(math.atan(optics.half_height * aspect)), optics.fov_y_deg)
         lens.set_near(self._near(optics, aspect))
+
+
+def _is_unseen(path: Any) -> bool:
+    return path.is_hidden() or path.is_stashed()
