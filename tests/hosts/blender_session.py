@@ -8,6 +8,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
+from mathutils import Vector
 
 sys.path.append(str(Path(__file__).parents[1]))
 from blender_props import add, box, character, key
@@ -83,20 +84,22 @@ def filmed(level, unit):
 
 
 def transition(aimed):
-    scene, room = stage("y.obj")
+    scene, _ = stage("y.obj")
+    marks = [Vector((9 * np.cos(angle), 9 * np.sin(angle), 1.2)) for angle in np.arange(0, 6.3, 0.2)]
     preferences.command = ""
     settings, found = scene.dollygrip, {}
     settings.start = add("A", bpy.data.cameras.new("A"), location=(-5, 3, 1.6), rotation_euler=(1.4, 0, -2.6))
-    settings.end = add("B", bpy.data.cameras.new("B"), rotation_euler=(1.5, 0.1, 2.2))
+    settings.end = add("B", bpy.data.cameras.new("B"), rotation_euler=(1.5, 0.1, -2.2))
     key(settings.end, "location", {FIRST: (5, 0, 2), 200: (4, 3, 2)})
     settings.start.data.lens, settings.end.data.lens = 24, 40
     settings.frames, settings.focus = 96, scene.objects["ann skin"] if aimed else None
     for name, frame in (("A", 110), ("B", 206)):
         scene.camera = scene.objects[name]
-        found[name] = watched(scene, corners(room), [frame])["pixels"][0]
+        found[name] = watched(scene, marks, [frame])["pixels"][0]
     scene.frame_set(110)
     bpy.ops.dollygrip.transition()
-    return found | watched(scene, corners(room), range(109, 208))
+    found["ann halfway"] = watched(scene, [Vector((-3.23, 0.19, 1.3))], [158])["pixels"][0][0]
+    return found | watched(scene, marks, range(109, 208))
 
 
 def cancelled(while_reading):

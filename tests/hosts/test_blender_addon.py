@@ -106,6 +106,7 @@ def test_a_transition_leaves_one_cameras_picture_for_the_others_by_the_door(seen
     assert found["camera"] == ["A", *["Transition"] * 97, "B"]
     for name, frame in (("A", 1), ("B", -2)):
         assert abs(np.subtract(found["pixels"][frame], found[name]))[on_screen(found[name])].max() < 0.5
+    assert on_screen(found["ann halfway"]) == aimed
     eyes = np.array(found["eye"])
     gaps = [np.linalg.norm(eyes - eyes.clip(*corners), axis=1).min() for corners in BOXES]
     assert min(gaps) > 0.199

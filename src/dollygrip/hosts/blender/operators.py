@@ -12,6 +12,8 @@ from dollygrip.hosts.blender.takes import READING, Job, film, selected_subjects,
 TICK_S = 0.05
 """Between turns at a job, and the length of a turn while the scene is being read."""
 REPORT = "Dollygrip report"
+MODES = ("OBJECT", "POSE")
+"""In the others, an undo step holds only what is being edited, and would not hold the new cameras."""
 
 
 class Running:
@@ -32,7 +34,7 @@ class Worker:
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return Running.status is None and context.mode in ("OBJECT", "POSE")
+        return Running.status is None and context.mode in MODES
 
     def execute(self, context: Any) -> set[str]:
         self._job = self.job(context)
@@ -55,8 +57,8 @@ class Worker:
     def modal(self, context: Any, event: Any) -> set[str]:
         outcome: set[str] | None = {"CANCELLED"}
         try:
-            if event.type != "ESC" and not Running.cancelled:
-                outcome = self._take_a_turn() if event.type == "TIMER" else None
+            if (event.type, event.value) != ("ESC", "PRESS") and not Running.cancelled:
+                outcome = self._take_a_turn(context) if event.type == "TIMER" else None
         finally:
             if outcome:
                 self.cancel(context)
@@ -71,7 +73,10 @@ class Worker:
         self._stop()
         _show_status(context)
 
-    def _take_a_turn(self) -> set[str] | None:
+    def _take_a_turn(self, context: Any) -> set[str] | None:
+        if context.mode not in MODES:
+            Running.status = Status("Waiting for Object Mode")
+            return None
         until = time.monotonic() + TICK_S
         while not (outcome := self._advance()) and _is_reading() and time.monotonic() < until:
             pass

@@ -21,6 +21,10 @@ Job = Generator[Status, None, Said]
 
 READING = "Reading the scene"
 LEVEL, TRACK = "scene.sampled", "camera.csv"
+OFF_CENTRE = 0.6
+"""How far from the middle a transition lets its subject be, in halves of the picture's height."""
+TURNING = 0.4
+"""The share of a transition spent turning to its subject from a camera that looks elsewhere, and turning away."""
 
 
 class View(NamedTuple):
@@ -147,14 +151,25 @@ def _view(scene: Any, layer: Any, camera: Any, frame: int) -> View:
 def _joined(keys: Keys, start: View, end: View, aimed: bool) -> Keys:
     """The route's keys, eased from one camera's aim and lens to the other's. If `aimed`, they track in between."""
     share = np.linspace(0, 1, len(keys.frames))[:, None]
-    eased = share**3 * (10 - 15 * share + 6 * share**2)
-    tracking = keys.angles * aimed
-    first = start.angles - tracking[0]
-    turn = (end.angles - tracking[-1] - first + np.pi) % (2 * np.pi) - np.pi
-    half_heights, focus_distances, f_stops = (start.lens + eased * (end.lens - start.lens)).T
-    return keys._replace(
-        angles=tracking + first + eased * turn,
-        half_heights=half_heights,
-        focus_distances=focus_distances,
-        f_stops=f_stops,
-    )
+    if aimed:
+        # As much of each camera's framing is kept as leaves the subject in the picture. The rest soon fades.
+        first, last = _short_way(start.angles - keys.angles[0]), _short_way(end.angles - keys.angles[-1])
+        reach = np.arctan(OFF_CENTRE * min(start.lens[0], end.lens[0]))
+        kept_first, kept_last = first.clip(-reach, reach), last.clip(-reach, reach)
+        angles = keys.angles + kept_first + _eased(share) * (kept_last - kept_first)
+        angles += (first - kept_first) * _eased(1 - share / TURNING)
+        angles += (last - kept_last) * _eased(1 - (1 - share) / TURNING)
+    else:
+        angles = start.angles + _eased(share) * _short_way(end.angles - start.angles)
+    half_heights, focus_distances, f_stops = (start.lens + _eased(share) * (end.lens - start.lens)).T
+    return keys._replace(angles=angles, half_heights=half_heights, focus_distances=focus_distances, f_stops=f_stops)
+
+
+def _eased(share: np.ndarray) -> np.ndarray:
+    """From 0 to 1 with the least jerk."""
+    share = share.clip(0, 1)
+    return share**3 * (10 - 15 * share + 6 * share**2)
+
+
+def _short_way(turn: np.ndarray) -> np.ndarray:
+    return (turn + np.pi) % (2 * np.pi) - np.pi
