@@ -11,6 +11,9 @@ from dollygrip.roadmap.balls import RADIUS
 from dollygrip.roadmap.free_point import nearest_free
 from dollygrip.roadmap.roadmap import Roadmap
 
+_CUPBOARD = 500.0
+"""The start is blamed, and not the end, only if its spheres' cubed radii add up to less than this many cameras'."""
+
 
 def in_wall(roadmap: Roadmap, world: World, stops: list[Vec], index: int, room: float) -> NoRoute:
     """For a stop where the camera does not fit."""
@@ -35,7 +38,7 @@ def no_way(roadmap: Roadmap, world: World, stops: list[Vec], request: Request, e
         return NoRoute(f"movers ({movers}) block every way from {names[0]} {{}} to {names[1]} {{}}", *ends)
     reached = [spheres[spheres >= 0] for spheres in entries.spheres]
     volumes = [(roadmap.radii[_in_regions_of(roadmap, spheres)] ** 3).sum() for spheres in reached]
-    shut = int(volumes[1] <= volumes[0])
+    shut = int(not volumes[0] < min(volumes[1], _CUPBOARD * roadmap.camera_radius**3))
     fault = (
         f"{names[shut]} {{}} is inside a wall or sealed off from {names[1 - shut]}: "
         f"no opening fits a camera of radius {roadmap.camera_radius:.3g} m"
