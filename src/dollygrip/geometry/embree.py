@@ -69,15 +69,15 @@ def _load() -> ctypes.CDLL:
     return library
 
 
-_rtc = _load()
+rtc = _load()
 
 
 @functools.cache
-def _device() -> int:
-    device = _rtc.rtcNewDevice(None)
-    if not device or _rtc.rtcGetDeviceProperty(device, _VERSION_MAJOR) != 4:
+def device() -> int:
+    handle = rtc.rtcNewDevice(None)
+    if not handle or rtc.rtcGetDeviceProperty(handle, _VERSION_MAJOR) != 4:
         raise DollygripError(f"{_library_path()} is not an Embree 4 that runs on this processor")
-    return device
+    return handle
 
 
 class TriangleTree:
@@ -88,16 +88,16 @@ class TriangleTree:
         self._vertices = np.zeros((len(vertices) + 1, 3), np.float32)
         self._faces = np.zeros((len(faces) + 1, 3), np.int32)
         self._vertices[:-1], self._faces[:-1] = vertices, faces
-        self.address: int = _rtc.rtcNewScene(_device())
-        weakref.finalize(self, _rtc.rtcReleaseScene, self.address).atexit = False
-        _rtc.rtcSetSceneFlags(self.address, _ROBUST)
-        _rtc.rtcSetSceneBuildQuality(self.address, _HIGH if len(faces) <= MOST_FACES_TO_SPLIT else _MEDIUM)
-        mesh = _rtc.rtcNewGeometry(_device(), _TRIANGLES)
+        self.address: int = rtc.rtcNewScene(device())
+        weakref.finalize(self, rtc.rtcReleaseScene, self.address).atexit = False
+        rtc.rtcSetSceneFlags(self.address, _ROBUST)
+        rtc.rtcSetSceneBuildQuality(self.address, _HIGH if len(faces) <= MOST_FACES_TO_SPLIT else _MEDIUM)
+        mesh = rtc.rtcNewGeometry(device(), _TRIANGLES)
         for kind, layout, rows in ((_VERTEX, _FLOAT3, self._vertices), (_INDEX, _UINT3, self._faces)):
-            _rtc.rtcSetSharedGeometryBuffer(mesh, kind, 0, layout, rows.ctypes.data, 0, 12, len(rows) - 1)
-        _rtc.rtcCommitGeometry(mesh)
-        _rtc.rtcAttachGeometry(self.address, mesh)
-        _rtc.rtcReleaseGeometry(mesh)
-        _rtc.rtcCommitScene(self.address)
-        if code := _rtc.rtcGetDeviceError(_device()):
+            rtc.rtcSetSharedGeometryBuffer(mesh, kind, 0, layout, rows.ctypes.data, 0, 12, len(rows) - 1)
+        rtc.rtcCommitGeometry(mesh)
+        rtc.rtcAttachGeometry(self.address, mesh)
+        rtc.rtcReleaseGeometry(mesh)
+        rtc.rtcCommitScene(self.address)
+        if code := rtc.rtcGetDeviceError(device()):
             raise DollygripError(f"Embree could not index {len(faces):,} triangles (its error {code})")

@@ -27,5 +27,15 @@ def cylinder(base: ArrayLike, radius: float, height: float, sides: int = 16) -> 
     return vertices, np.vstack([walls, cap[:, ::-1], cap + sides])
 
 
+def lathed(outline: ArrayLike, sides: int) -> tuple[Floats, Ints]:
+    """Vertices and faces of rows of radius and height, turned about Z."""
+    radii, heights = np.asarray(outline, float).T[..., None]
+    angles = np.arange(sides) * 2 * np.pi / sides
+    vertices = np.dstack([radii * np.cos(angles), radii * np.sin(angles), heights.repeat(sides, axis=1)])
+    here = np.arange(len(radii) * sides).reshape(-1, sides)
+    after = np.roll(here, -1, axis=1)
+    return vertices.reshape(-1, 3), _triangles(np.dstack([here[:-1], after[:-1], after[1:], here[1:]]).reshape(-1, 4))
+
+
 def _triangles(quads: Ints) -> Ints:
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)

@@ -52,8 +52,12 @@ class Lens:
 
     def fitted(self, camera_radius: float) -> "Lens":
         """This lens, with the corners of its near plane inside a sphere of `camera_radius`."""
-        limit = camera_radius / math.sqrt(1 + self.half_height**2 * (1 + self.aspect**2))
+        limit = self.furthest_near(camera_radius, self.aspect)
         return self if self.near <= limit else replace(self, near=limit)
+
+    def furthest_near(self, camera_radius: float, aspect: float) -> float:
+        """The greatest near distance that keeps a picture of that aspect inside the camera's sphere."""
+        return camera_radius / math.sqrt(1 + self.half_height**2 * (1 + aspect**2))
 
 
 def sensor_height_mm(aspect: float) -> float:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dollygrip.geometry.embree import TriangleTree, _device, _rtc
+from dollygrip.geometry.embree import TriangleTree, rtc
 from dollygrip.geometry.solids import Solid, Solids
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats
@@ -63,25 +63,25 @@ class _Geometry:
     """An Embree geometry, with the buffers that it reads."""
 
     def __init__(self, kind: int) -> None:
-        self.handle = ctypes.c_void_p(_rtc.rtcNewGeometry(_device(), kind))
+        self.handle = ctypes.c_void_p(rtc.rtcNewGeometry(device(), kind))
         self._buffers: list[NDArray[Any]] = []
 
     def share(self, kind: int, layout: int, rows: NDArray[Any]) -> None:
         self._buffers.append(rows)
-        _rtc.rtcSetSharedGeometryBuffer(self.handle, kind, 0, layout, rows.ctypes.data, 0, rows.strides[0], len(rows))
+        rtc.rtcSetSharedGeometryBuffer(self.handle, kind, 0, layout, rows.ctypes.data, 0, rows.strides[0], len(rows))
 
     def release(self) -> None:
-        _rtc.rtcReleaseGeometry(self.handle)
+        rtc.rtcReleaseGeometry(self.handle)
 
 
 def _tree(parts: list[_Geometry], cleanup: ExitStack) -> int:
-    tree = _rtc.rtcNewScene(_device())
-    cleanup.callback(_rtc.rtcReleaseScene, tree)
+    tree = rtc.rtcNewScene(device())
+    cleanup.callback(rtc.rtcReleaseScene, tree)
     for geometry in parts:
-        _rtc.rtcCommitGeometry(geometry.handle)
-        _rtc.rtcAttachGeometry(tree, geometry.handle)
+        rtc.rtcCommitGeometry(geometry.handle)
+        rtc.rtcAttachGeometry(tree, geometry.handle)
         cleanup.callback(geometry.release)
-    _rtc.rtcCommitScene(tree)
+    rtc.rtcCommitScene(tree)
     return tree
 
 
@@ -95,8 +95,8 @@ def rotation_matrix(rotation_xyzw: Floats) -> Floats:
 def _instance(tree: int, solid: Solid, origin: Floats) -> _Geometry:
     transform = np.column_stack([rotation_matrix(solid["rotation_xyzw"]), solid["centre"] - origin])
     geometry = _Geometry(_INSTANCE)
-    _rtc.rtcSetGeometryInstancedScene(geometry.handle, ctypes.c_void_p(tree))
-    _rtc.rtcSetGeometryTransform(geometry.handle, 0, _ROWS_3X4, transform.astype(np.float32, order="C").ctypes)
+    rtc.rtcSetGeometryInstancedScene(geometry.handle, ctypes.c_void_p(tree))
+    rtc.rtcSetGeometryTransform(geometry.handle, 0, _ROWS_3X4, transform.astype(np.float32, order="C").ctypes)
     return geometry
 
 

@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from dollygrip.geometry.primitives import box
+from dollygrip.geometry.primitives import box, lathed
 from dollygrip.geometry.scene import Material, Mesh
-from dollygrip.model.arrays import Floats, Ints, Vec
+from dollygrip.model.arrays import Floats, Vec
 from dollygrip.render.textures import Pixels, greys, mottle
 
 Rectangle: TypeAlias = tuple[float, float, float, float]
@@ -56,16 +56,8 @@ def grown(area: Rectangle, margin: float) -> Rectangle:
 
 def turned(name: str, base: Vec, outline: Iterable[tuple[float, float]], material: Material, sides: int = 20) -> Mesh:
     """An upright shape turned on a lathe. Its `outline` is radii and heights."""
-    radii, heights = np.array(list(outline), float).T[..., None]
-    angles = np.arange(sides) * 2 * np.pi / sides
-    vertices = np.dstack([radii * np.cos(angles), radii * np.sin(angles), heights + 0 * angles]).reshape(-1, 3)
-    return Mesh(name, vertices + base, _bands(len(radii), sides), material)
-
-
-def _bands(rings: int, sides: int) -> Ints:
-    here = np.arange(rings * sides).reshape(rings, sides)
-    after = np.roll(here, -1, axis=1)
-    return np.dstack([here[:-1], after[:-1], after[1:], here[:-1], after[1:], here[1:]]).reshape(-1, 3)
+    vertices, faces = lathed(list(outline), sides)
+    return Mesh(name, vertices + base, faces, material)
 
 
 def column(x: float, y: float, height: float, radius: float) -> list[Mesh]:
@@ -91,7 +83,7 @@ def hipped_roof(name: str, area: Rectangle, eaves: float) -> Mesh:
     rings: list[Floats] = []
     for (x0, y0, x1, y1), z in ((area, eaves), (grown(area, -inset), eaves + 0.62 * inset)):
         rings.append(np.array([(x0, y0, z), (x1, y0, z), (x1, y1, z), (x0, y1, z)]))
-    return Mesh(name, np.vstack(rings), np.vstack([_bands(2, 4), [(4, 5, 6), (4, 6, 7)]]), ROOF)
+    return Mesh(name, np.vstack(rings), np.vstack([lathed([(1, 0), (1, 1)], 4)[1], [(4, 5, 6), (4, 6, 7)]]), ROOF)
 
 
 def house(name: str, area: Rectangle, height: float, walls: Material) -> list[Mesh]:

@@ -10,7 +10,7 @@ from pxr import Ar, UsdGeom, UsdShade
 
 from dollygrip.formats.polygons import triangulated
 from dollygrip.formats.source import MOST_FILE_BYTES, Source, lazy_texture
-from dollygrip.geometry.primitives import box
+from dollygrip.geometry.primitives import box, lathed
 from dollygrip.geometry.scene import PLAIN, Material, Mesh, Texture
 from dollygrip.model.arrays import Floats, Ints, as_vec
 from dollygrip.model.errors import BadInput
@@ -136,15 +136,5 @@ def _implicit(kind: str, value: Callable[..., Any]) -> tuple[Floats, Ints]:
         angles = np.linspace(0, np.pi / 2, SIDES // 4 + 1)
         arc = np.column_stack([np.cos(angles), np.sin(angles)])
         profile = np.vstack([(arc * bottom + (0, half))[::-1] * (1, -1), arc * top + (0, half)])
-    points, faces = _lathed(profile)
+    points, faces = lathed(profile, SIDES)
     return np.roll(points, axis + 1, axis=1), faces
-
-
-def _lathed(profile: Floats) -> tuple[Floats, Ints]:
-    """Rows of radius and height, turned about Z."""
-    angles = np.arange(SIDES) * 2 * np.pi / SIDES
-    radii, heights = profile[:, :1], np.repeat(profile[:, 1:], SIDES, axis=1)
-    points = np.stack([radii * np.cos(angles), radii * np.sin(angles), heights], axis=-1).reshape(-1, 3)
-    here = np.arange(len(points) - SIDES).reshape(-1, SIDES)
-    beside = np.roll(here, -1, axis=1)
-    return points, np.stack([here, beside, beside + SIDES, here, beside + SIDES, here + SIDES], axis=-1).reshape(-1, 3)

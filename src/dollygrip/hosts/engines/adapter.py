@@ -1,7 +1,6 @@
 """What every engine's adapter shares: the world, the subjects, and the order of work in a frame."""
 
 import functools
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -122,8 +121,7 @@ class Adapter(ABC):
 
     def _near(self, lens: Lens, aspect: float) -> float:
         """The near distance that keeps a picture of the engine's real shape inside the camera's sphere."""
-        half_height = lens.half_height  # As `Lens.fitted`, but a new lens would double the cost of setting a camera.
-        return min(lens.near, self.camera_radius / math.hypot(1.0, half_height, half_height * aspect))
+        return min(lens.near, lens.furthest_near(self.camera_radius, aspect))
 
     def _own_meshes(self, part: Part) -> list[Mesh]:
         return in_own_frame(part.meshes, self._reader([part.handle])())

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dollygrip.geometry.primitives import lathed
 from dollygrip.model.arrays import Floats, Ints
 
 SIDES = 32
@@ -19,12 +20,7 @@ def capsule(radius: float, half_length: float) -> tuple[Floats, Ints]:
     """Along Z, about the origin. With no length it is a sphere."""
     arc = np.linspace(0, np.pi / 2, SIDES // 4 + 1)
     radii, heights = radius * np.cos(arc), half_length + radius * np.sin(arc)
-    round_z = np.exp(1j * np.linspace(0, 2 * np.pi, SIDES + 1))
-    rings = np.r_[radii[::-1], radii][:, None] * round_z
-    vertices = np.column_stack(
-        [rings.real.ravel(), rings.imag.ravel(), np.r_[-heights[::-1], heights].repeat(SIDES + 1)]
-    )
-    return vertices, grid_faces(*rings.shape)
+    return lathed(np.column_stack([np.r_[radii[::-1], radii], np.r_[-heights[::-1], heights]]), SIDES)
 
 
 def height_field(heights: Floats, low: tuple[float, float], high: tuple[float, float]) -> tuple[Floats, Ints]:
