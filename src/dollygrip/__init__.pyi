@@ -100,6 +100,7 @@ from .rigs.stages.shake import Shake as Shake
 from .rigs.stages.shoulder import Shoulder as Shoulder
 from .rigs.stages.stage import Pose as Pose
 from .rigs.stages.stage import Stage as Stage
+from .rigs.stages.stage import Tick as Tick
 from .rigs.stages.zoom import Zoom as Zoom
 from .rigs.travel import Travel as Travel
 from .roadmap.roadmap import Roadmap as Roadmap

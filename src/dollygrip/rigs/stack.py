@@ -13,7 +13,7 @@ from dollygrip.model.lens import Lens
 from dollygrip.model.subject import Subject
 from dollygrip.rigs.rig import Rig, Subjects, chest_of, subject_named
 from dollygrip.rigs.springs import Tracker
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 from dollygrip.rigs.wrapper import Wrapper
 from dollygrip.roadmap.roadmap import Roadmap
 
@@ -66,10 +66,10 @@ class Stack(Wrapper):
         if wish.cut_reason:
             self._restart()
         lead = _lead(subjects, self.subject)
-        cue = Cue(dt, subjects, self.roadmap, lead, self._heading_of(lead), self.scale(lead), self._held)
+        tick = Tick(dt, subjects, self.roadmap, lead, self._heading_of(lead), self.scale(lead), self._held)
         pose = Pose.of(wish, self.rig.focus(subjects))
         for stage in self.stages:
-            pose = stage.apply(pose, cue)
+            pose = stage.apply(pose, tick)
         self.proposed, self._focus = pose.position, pose.focus
         return pose.camera(wish.cut_reason, wish.subjects)
 

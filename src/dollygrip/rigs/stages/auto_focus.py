@@ -7,7 +7,7 @@ from dollygrip.geometry.rays import first_hit
 from dollygrip.geometry.rotations import view_direction
 from dollygrip.geometry.vectors import add, dot, sub
 from dollygrip.rigs.springs import Spring
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 _INFINITY = 1000.0
 """Metres, for a person, at which a lens that sees only sky is focused."""
@@ -27,11 +27,11 @@ class AutoFocus(Stage):
     def restart(self) -> None:
         self._dioptres = Spring()  # A focus ring turns evenly in these, not in metres.
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
-        eye, ahead = add(pose.position, cue.held), view_direction(pose.rotation_xyzw)
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
+        eye, ahead = add(pose.position, tick.held), view_direction(pose.rotation_xyzw)
         if self.centre:
-            depth = min(first_hit(cue.roadmap.world.solids, eye, ahead, math.inf).distance, _INFINITY * cue.scale)
+            depth = min(first_hit(tick.roadmap.world.solids, eye, ahead, math.inf).distance, _INFINITY * tick.scale)
         else:
             depth = dot(sub(pose.focus, eye), ahead)
-        dioptres = self._dioptres.follow(1.0 / max(depth, pose.lens.near), self.lag_s, cue.dt)
+        dioptres = self._dioptres.follow(1.0 / max(depth, pose.lens.near), self.lag_s, tick.dt)
         return pose._replace(lens=replace(pose.lens, focus_distance=1.0 / dioptres))

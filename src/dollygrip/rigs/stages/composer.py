@@ -10,7 +10,7 @@ from dollygrip.model.arrays import Vec, as_floats
 from dollygrip.model.errors import BadInput
 from dollygrip.rigs.head import Head
 from dollygrip.rigs.springs import AngleSpring, Spring, Tracker
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 Pair = tuple[float, float]
 
@@ -49,18 +49,18 @@ class Composer(Stage):
         self._pace, self._yaw, self._pitch, self._head = Tracker(), AngleSpring(), Spring(), Head()
         self._goal: Pair | None = None
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
-        wished, pose = pose, pose._replace(position=add(pose.position, cue.held))
-        self._pace.follow(pose.focus, _PACE_SMOOTHING_S, cue.dt)
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
+        wished, pose = pose, pose._replace(position=add(pose.position, tick.held))
+        self._pace.follow(pose.focus, _PACE_SMOOTHING_S, tick.dt)
         ahead = moved(pose.focus, self._pace.velocity, float(self.look_ahead_s))
         if self._goal is None:
             start = to_angles(pose.rotation_xyzw)[:2]
             self._goal = self._holding(pose, start, ahead, (0.0, 0.0), 1.0)
         self._goal = self._holding(pose, self._goal, ahead, self.dead_zone, 1.0)
         yaw, pitch = self._goal
-        trailing = self._yaw.follow(yaw, self.lag_s, cue.dt), self._pitch.follow(pitch, self.lag_s, cue.dt)
+        trailing = self._yaw.follow(yaw, self.lag_s, tick.dt), self._pitch.follow(pitch, self.lag_s, tick.dt)
         yaw, pitch = self._holding(pose, trailing, pose.focus, self.soft_zone, _EASED_FROM)
-        return wished._replace(rotation_xyzw=from_angles(*self._head.follow((yaw, pitch, 0.0), cue.dt)))
+        return wished._replace(rotation_xyzw=from_angles(*self._head.follow((yaw, pitch, 0.0), tick.dt)))
 
     def _holding(self, pose: Pose, angles: Pair, point: Vec, zone: Pair, eased_from: float) -> Pair:
         """The yaw and pitch nearest to `angles` that show `point` within `zone`."""

@@ -11,7 +11,7 @@ from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.vectors import dot, lerp, moved, row
 from dollygrip.model.arrays import Floats, Vec, as_floats
 from dollygrip.model.errors import BadInput
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 
 @dataclass(eq=False)
@@ -37,8 +37,8 @@ class Confine(Stage):
         self._sides = sides[np.unique(sides[:, :3].round(6) + 0.0, axis=0, return_index=True)[1]]
         self._middle: Vec = tuple(corners.mean(axis=0).tolist())
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
-        return pose.moved_to(_confined(self._sides, self._middle, pose.position, self.margin * cue.scale))
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
+        return pose.moved_to(_confined(self._sides, self._middle, pose.position, self.margin * tick.scale))
 
 
 @kernel

@@ -7,7 +7,7 @@ from dollygrip.framing.body import HEAD
 from dollygrip.geometry.rotations import direction_of, from_angles
 from dollygrip.geometry.vectors import moved
 from dollygrip.rigs.springs import Spring, Tracker
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 from dollygrip.rigs.stages.steering import Steering
 
 
@@ -36,16 +36,16 @@ class Eyes(Stage):
     def restart(self) -> None:
         self._steering, self._place, self._rise = Steering(), Tracker(), Spring()
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
-        assert cue.subject is not None  # The stack refuses a stage that rides without one.
-        x, y, z = cue.subject.position.tolist()
-        eyes = x, y, z + (HEAD * cue.subject.height if self.height is None else self.height)
-        ahead = (1.0, 0.0, 0.0) if cue.subject.forward is None else cue.subject.forward.tolist()
-        rise = self._rise.follow(math.atan2(ahead[2], math.hypot(ahead[0], ahead[1])), self.swing_lag_s, cue.dt)
-        turn, pitch = self._steering.turned(rise, 0.0, cue.dt)
-        yaw = turn + cue.heading
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
+        assert tick.subject is not None  # The stack refuses a stage that rides without one.
+        x, y, z = tick.subject.position.tolist()
+        eyes = x, y, z + (HEAD * tick.subject.height if self.height is None else self.height)
+        ahead = (1.0, 0.0, 0.0) if tick.subject.forward is None else tick.subject.forward.tolist()
+        rise = self._rise.follow(math.atan2(ahead[2], math.hypot(ahead[0], ahead[1])), self.swing_lag_s, tick.dt)
+        turn, pitch = self._steering.turned(rise, 0.0, tick.dt)
+        yaw = turn + tick.heading
         if self.swing_lag_s:
-            yaw = turn + self._steering.swing(cue.heading, self.swing_lag_s, self.max_swing_deg, cue.dt)
-        position = self._place.follow(eyes, self.smoothing_s, cue.dt)
+            yaw = turn + self._steering.swing(tick.heading, self.swing_lag_s, self.max_swing_deg, tick.dt)
+        position = self._place.follow(eyes, self.smoothing_s, tick.dt)
         focus = moved(position, direction_of(yaw, pitch), float(pose.lens.focus_distance))
         return Pose(position, from_angles(yaw, pitch, 0.0), pose.lens, focus)

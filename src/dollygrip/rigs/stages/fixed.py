@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from dollygrip.geometry.rotations import looking_along
 from dollygrip.geometry.vectors import sub
 from dollygrip.model.arrays import as_vec
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 
 @dataclass(eq=False)
@@ -24,7 +24,7 @@ class Fixed(Stage):
         if self.look_at is not None:
             as_vec("Fixed: look_at", self.look_at)
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
         position = as_vec("Fixed: position", self.position)
         focus = pose.focus if self.look_at is None else as_vec("Fixed: look_at", self.look_at)
         return Pose(position, looking_along(sub(focus, position)), pose.lens, focus)

@@ -17,7 +17,7 @@ from dollygrip.model.errors import BadInput
 from dollygrip.model.subject import Subject
 from dollygrip.rigs.rig import subject_named
 from dollygrip.rigs.springs import PointSpring, Spring
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 _GONE = 1e-3
 """A member that has left is forgotten when its weight is down to this."""
@@ -53,24 +53,24 @@ class Group(Stage):
         self._members: dict[str, tuple[Subject, Spring]] = {}
         self._middle, self._size = PointSpring(), Spring()
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
-        weights, bodies = self._weighed(cue), as_bodies(subject for subject, _ in self._members.values())
-        middle = self._middle.follow(_gather(bodies, weights), self.lag_s, cue.dt)
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
+        weights, bodies = self._weighed(tick), as_bodies(subject for subject, _ in self._members.values())
+        middle = self._middle.follow(_gather(bodies, weights), self.lag_s, tick.dt)
         slopes = self.fill * pose.lens.aspect, float(self.fill)
         if self.by == "dolly":
             tangents = slopes[0] * pose.lens.half_height, slopes[1] * pose.lens.half_height
-            needed = _distance_needed(bodies, middle, pose.rotation_xyzw, tangents, NEAREST * cue.scale)
-            distance = self._size.follow(needed, self.lag_s, cue.dt)
+            needed = _distance_needed(bodies, middle, pose.rotation_xyzw, tangents, NEAREST * tick.scale)
+            distance = self._size.follow(needed, self.lag_s, tick.dt)
             return pose._replace(position=moved(middle, view_direction(pose.rotation_xyzw), -distance), focus=middle)
         rotation = looking_along(sub(middle, pose.position))
         needed = min(max(_half_height_needed(bodies, pose.position, rotation, slopes), _NARROWEST), _WIDEST)
-        fov_y_deg = 2.0 * math.degrees(self._size.follow(math.atan(needed), self.lag_s, cue.dt))
+        fov_y_deg = 2.0 * math.degrees(self._size.follow(math.atan(needed), self.lag_s, tick.dt))
         return Pose(pose.position, rotation, replace(pose.lens, fov_y_deg=fov_y_deg), middle)
 
-    def _weighed(self, cue: Cue) -> Floats:
-        present = {name: each for name, each in cue.subjects.items() if self.names is None or name in self.names}
+    def _weighed(self, tick: Tick) -> Floats:
+        present = {name: each for name, each in tick.subjects.items() if self.names is None or name in self.names}
         if not present and not self._members:
-            subject_named(cue.subjects, next(iter(self.names or ()), "of the group"))
+            subject_named(tick.subjects, next(iter(self.names or ()), "of the group"))
         start = 0.0 if self._members else 1.0
         for name, subject in present.items():
             self._members[name] = subject, self._members[name][1] if name in self._members else Spring(start)
@@ -78,7 +78,7 @@ class Group(Stage):
             # With nobody left, it holds on where they last were.
             if (
                 present
-                and weight.follow(float(name in present), self.join_lag_s, cue.dt) < _GONE
+                and weight.follow(float(name in present), self.join_lag_s, tick.dt) < _GONE
                 and name not in present
             ):
                 del self._members[name]

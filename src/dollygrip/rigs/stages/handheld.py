@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from dollygrip.rigs.stages.noise import wobbled
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 
 @dataclass(kw_only=True, eq=False)
@@ -25,7 +25,7 @@ class HandHeld(Stage):
     def restart(self) -> None:
         self._cycles: float | None = None
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
-        self._cycles = 0.0 if self._cycles is None else self._cycles + self.frequency_hz * cue.dt
-        size = math.radians(self.angle_deg), self.sway * cue.scale
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
+        self._cycles = 0.0 if self._cycles is None else self._cycles + self.frequency_hz * tick.dt
+        size = math.radians(self.angle_deg), self.sway * tick.scale
         return Pose(*wobbled(pose.position, pose.rotation_xyzw, int(self.seed), self._cycles, *size), *pose[2:])

@@ -7,7 +7,7 @@ from typing import ClassVar
 from dollygrip.geometry.rotations import direction_of, from_angles
 from dollygrip.geometry.vectors import moved
 from dollygrip.rigs.springs import PointSpring, Spring
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 from dollygrip.rigs.stages.steering import Steering
 
 _ZOOM_LAG_S = 0.3
@@ -51,15 +51,15 @@ class Orbit(Stage):
     def restart(self) -> None:
         self._steering, self._pivot, self._distance = Steering(), PointSpring(), Spring()
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
-        steering, dt = self._steering, cue.dt
-        heading = cue.heading if self.heading_deg is None else math.radians(self.heading_deg)
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
+        steering, dt = self._steering, tick.dt
+        heading = tick.heading if self.heading_deg is None else math.radians(self.heading_deg)
         turn, pitch = steering.turned(-math.radians(self.pitch_deg), self.input_lag_s, dt)
         recentring = self.recentre_after_s is not None and steering.idle_s > self.recentre_after_s
         if recentring:
             steering.relax_tilt(self.swing_lag_s, dt)
         aim = heading - turn if recentring else heading
         yaw = turn + steering.swing(aim, self.swing_lag_s, self.max_swing_deg if recentring else 0.0, dt)
-        wanted = self.default_distance * cue.scale if self.distance is None else float(self.distance)
+        wanted = self.default_distance * tick.scale if self.distance is None else float(self.distance)
         pivot, distance = self._pivot.follow(pose.focus, self.lag_s, dt), self._distance.follow(wanted, _ZOOM_LAG_S, dt)
         return Pose(moved(pivot, direction_of(yaw, pitch), -distance), from_angles(yaw, pitch, 0.0), *pose[2:])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dollygrip.geometry.rotations import from_angles, to_angles
 from dollygrip.rigs.springs import AngleSpring, PointSpring, Spring
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 
 @dataclass(kw_only=True, eq=False)
@@ -25,10 +25,10 @@ class Physical(Stage):
     def restart(self) -> None:
         self._position, self._angles = PointSpring(), (AngleSpring(), Spring(), AngleSpring())
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
-        position = self._position.follow(pose.position, self.lag_s, cue.dt)
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
+        position = self._position.follow(pose.position, self.lag_s, tick.dt)
         aim = to_angles((pose.moved_to(position) if self.keeps_focus else pose).rotation_xyzw)
         angles = (
-            spring.follow(angle, self.turn_lag_s, cue.dt) for spring, angle in zip(self._angles, aim, strict=True)
+            spring.follow(angle, self.turn_lag_s, tick.dt) for spring, angle in zip(self._angles, aim, strict=True)
         )
         return Pose(position, from_angles(*angles), pose.lens, pose.focus)

@@ -12,7 +12,7 @@ from dollygrip.model.arrays import Floats, as_floats, interpolated
 from dollygrip.model.errors import BadInput
 from dollygrip.planning.timing import arc_lengths
 from dollygrip.rigs.springs import Spring
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 _SAMPLES, _SAMPLES_PER_POINT = 4096, 32
 """The rail is kept as at least so many even, straight pieces."""
@@ -43,18 +43,18 @@ class Rail(Stage):
         self._along = Spring()
         self._goal: float | None = None
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
         last = len(self._curve) - 1
         if self._goal is None:
             self._goal = 0.0 if self.speed is not None else self._nearest(pose, 0, last)
         elif self.speed is not None:
-            self._goal = min(self._goal + self.speed * cue.dt / self._piece, float(last))
+            self._goal = min(self._goal + self.speed * tick.dt / self._piece, float(last))
         else:
-            here, furthest = round(self._goal), _TOP_SPEED * cue.scale * cue.dt / self._piece
-            search = math.ceil(max(_SEARCH * cue.scale / self._piece, furthest))
+            here, furthest = round(self._goal), _TOP_SPEED * tick.scale * tick.dt / self._piece
+            search = math.ceil(max(_SEARCH * tick.scale / self._piece, furthest))
             step = self._nearest(pose, max(here - search, 0), here + search) - self._goal
             self._goal += min(max(step, -furthest), furthest)
-        along = min(max(self._along.follow(self._goal, self.lag_s, cue.dt), 0.0), last)
+        along = min(max(self._along.follow(self._goal, self.lag_s, tick.dt), 0.0), last)
         index = min(int(along), last - 1)
         start, end = self._curve[index : index + 2]
         position = tuple((start + (end - start) * (along - index)).tolist())

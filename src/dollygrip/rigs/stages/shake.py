@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from dollygrip.model.arrays import Vec, as_vec
 from dollygrip.rigs.springs import Spring
 from dollygrip.rigs.stages.noise import wobbled
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage, within
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick, within
 
 _ATTACK_S = 0.02
 """Long enough that the picture does not leap, and short enough to feel instant."""
@@ -45,15 +45,15 @@ class Shake(Stage):
         self._kicks: list[tuple[float, Vec | None]] = []
         self._strength, self._cycles, self._felt = 0.0, 0.0, Spring(0.0)
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
         for strength, place in self._kicks:
-            away = 0.0 if place is None else math.dist(place, pose.position) / (self.reach * cue.scale)
+            away = 0.0 if place is None else math.dist(place, pose.position) / (self.reach * tick.scale)
             self._strength = min(self._strength + strength / (1.0 + away * away), _STRONGEST)
         self._kicks.clear()
-        self._strength *= math.exp(-cue.dt / self.decay_s)
-        self._cycles += self.frequency_hz * cue.dt
-        felt = self._felt.follow(self._strength, _ATTACK_S, cue.dt)
+        self._strength *= math.exp(-tick.dt / self.decay_s)
+        self._cycles += self.frequency_hz * tick.dt
+        felt = self._felt.follow(self._strength, _ATTACK_S, tick.dt)
         if felt < 1e-6:
             return pose
-        size = math.radians(self.angle_deg) * felt, self.sway * cue.scale * felt
+        size = math.radians(self.angle_deg) * felt, self.sway * tick.scale * felt
         return Pose(*wobbled(pose.position, pose.rotation_xyzw, int(self.seed), self._cycles, *size), *pose[2:])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dollygrip.geometry.rotations import rotate
 from dollygrip.geometry.vectors import add
 from dollygrip.rigs.springs import PointSpring
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 
 @dataclass(kw_only=True, eq=False)
@@ -30,6 +30,6 @@ class Shoulder(Stage):
     def restart(self) -> None:
         self._offset = PointSpring()
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
-        offset = self._offset.follow((self.right * cue.scale, self.up * cue.scale, 0.0), self.lag_s, cue.dt)
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
+        offset = self._offset.follow((self.right * tick.scale, self.up * tick.scale, 0.0), self.lag_s, tick.dt)
         return pose._replace(position=add(pose.position, rotate(pose.rotation_xyzw, offset)))

@@ -46,7 +46,7 @@ class Pose(NamedTuple):
 
 
 @dataclass(slots=True)
-class Cue:
+class Tick:
     """What every stage knows of the frame."""
 
     dt: float
@@ -68,7 +68,7 @@ class Stage(ABC):
     """See `Rig.tethered`."""
 
     aims_itself: ClassVar[bool] = False
-    """See `Rig.aims_itself`. Such a stage allows for `Cue.held`."""
+    """See `Rig.aims_itself`. Such a stage allows for `Tick.held`."""
 
     rides: ClassVar[bool] = False
     """Whether it puts the camera inside the subject."""
@@ -78,7 +78,7 @@ class Stage(ABC):
         self.restart()
 
     @abstractmethod
-    def apply(self, pose: Pose, cue: Cue) -> Pose: ...
+    def apply(self, pose: Pose, tick: Tick) -> Pose: ...
 
     def check(self) -> None:  # noqa: B027
         """Refuses settings that make no sense."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from dollygrip.model.errors import BadInput
 from dollygrip.model.lens import Lens
 from dollygrip.rigs.springs import Spring
-from dollygrip.rigs.stages.stage import Cue, Pose, Stage
+from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 
 
 @dataclass(kw_only=True, eq=False)
@@ -33,9 +33,9 @@ class Zoom(Stage):
     def restart(self) -> None:
         self._log_size = Spring()  # The picture then grows by even steps.
 
-    def apply(self, pose: Pose, cue: Cue) -> Pose:
+    def apply(self, pose: Pose, tick: Tick) -> Pose:
         fov_y_deg = self.fov_y_deg or pose.lens.fov_y_deg
         if self.focal_length_mm is not None:
             fov_y_deg = Lens.from_mm(self.focal_length_mm, aspect=pose.lens.aspect).fov_y_deg
-        log_size = self._log_size.follow(math.log(math.tan(math.radians(fov_y_deg) / 2)), self.lag_s, cue.dt)
+        log_size = self._log_size.follow(math.log(math.tan(math.radians(fov_y_deg) / 2)), self.lag_s, tick.dt)
         return pose._replace(lens=replace(pose.lens, fov_y_deg=2.0 * math.degrees(math.atan(math.exp(log_size)))))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import dollygrip as dg
-from dollygrip.rigs.stages.stage import Cue
+from dollygrip.rigs.stages.stage import Tick
 from dollygrip.stories.dog.animals import Dog, Rabbit
 from dollygrip.stories.ground import bearing
 
@@ -44,21 +44,21 @@ class EyeLine(dg.Orbit):
     opening_deg: float = 0.0
     """Added to the turn as the animals close to `NEAR`, and a share of it to the tilt, or one would hide the other."""
 
-    def apply(self, pose: dg.Pose, cue: Cue) -> dg.Pose:
-        x, y, _ = (cue.subjects["rabbit"].position - cue.subjects["dog"].position).tolist()
+    def apply(self, pose: dg.Pose, tick: Tick) -> dg.Pose:
+        x, y, _ = (tick.subjects["rabbit"].position - tick.subjects["dog"].position).tolist()
         closeness = NEAR / max(math.hypot(x, y), NEAR)
         self.heading_deg = math.degrees(math.atan2(y, x)) + self.turn_deg + self.opening_deg * closeness
         self.pitch_deg = self.tilt_deg + RISE * abs(self.opening_deg) * closeness**2
-        return super().apply(pose, cue)
+        return super().apply(pose, tick)
 
 
 @dataclass(eq=False)
 class Nose(dg.Stage):
     """Moves a point of view out to the tip of the nose, so that its owner is never in the way."""
 
-    def apply(self, pose: dg.Pose, cue: Cue) -> dg.Pose:
-        assert cue.subject is not None
-        share = (cue.subject.radius + NOSE) / math.dist(pose.position, pose.focus)
+    def apply(self, pose: dg.Pose, tick: Tick) -> dg.Pose:
+        assert tick.subject is not None
+        share = (tick.subject.radius + NOSE) / math.dist(pose.position, pose.focus)
         x, y, z = (eye + share * (focus - eye) for eye, focus in zip(pose.position, pose.focus, strict=True))
         return pose._replace(position=(x, y, z))
 
