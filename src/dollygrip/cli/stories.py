@@ -34,9 +34,9 @@ def play_and_write(
     def bake(scene: "dg.Scene", radius: float) -> "dg.Roadmap":
         return roadmap_of(scene, radius if camera.camera_radius is None else camera.radius())
 
-    optics = {"lens": camera.lens(), "zoom": camera.fov is None and camera.lens_mm is None}
+    optics = {"lens": camera.lens(), "zoom": camera.may_zoom}
     played = Performance(
-        name, seed, seconds=seconds, fps=filming.fps or USUAL_FPS, changes=changes, progress=None, bake=bake, **optics
+        name, seed, seconds=seconds, fps=filming.fps or USUAL_FPS, changes=changes, bake=bake, **optics
     )
     say(f"played {seconds:g} s of {name}: {len(played.track):,} frames, with {len(played.track.cuts):,} cuts")
     pictures = [path for path in outputs.output or () if path.suffix.lower() in PICTURE_SUFFIXES]
