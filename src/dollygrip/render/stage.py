@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dollygrip.geometry.embree import TriangleTree, rtc
+from dollygrip.geometry.embree import TriangleTree, device, rtc
 from dollygrip.geometry.solids import Solid, Solids
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats
