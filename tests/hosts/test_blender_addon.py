@@ -121,6 +121,6 @@ def test_cancelling_stops_the_command_and_leaves_the_scene_as_it_was(seen, folde
 
 def test_refusals_say_what_to_do(seen):
     missing, unselected, failed = seen["refusals"]
-    assert "nowhere" in missing and "pip install dollygrip" in missing
+    assert "nowhere" in missing and "pip install ." in missing
     assert "Select what to film" in unselected
     assert failed.strip() == "Error: The scene has no triangles"

@@ -18,7 +18,7 @@ from dollygrip.formats.blender.sampler import Refusal
 POLL_S = 0.02
 GRACE_S = 1.0
 """How long a cancelled command may take to tidy up."""
-NOT_FOUND = "Install it with: pip install dollygrip. Then give its path in this add-on's preferences"
+NOT_FOUND = "Install it by running 'pip install .' in its folder. Then give its path in this add-on's preferences"
 
 
 class Status(NamedTuple):
