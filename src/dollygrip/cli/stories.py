@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from typing import Any
 
 from dollygrip.cli.console import announce_compiling, progress, say
 from dollygrip.cli.filming import FilmOptions
@@ -34,7 +35,7 @@ def play_and_write(
     def bake(scene: "dg.Scene", radius: float) -> "dg.Roadmap":
         return roadmap_of(scene, radius if camera.camera_radius is None else camera.radius())
 
-    optics = {"lens": camera.lens(), "zoom": camera.may_zoom}
+    optics: dict[str, Any] = {"lens": camera.lens(), "zoom": camera.may_zoom}
     played = Performance(
         name, seed, seconds=seconds, fps=filming.fps or USUAL_FPS, changes=changes, bake=bake, **optics
     )
