@@ -138,7 +138,7 @@ def test_what_is_not_drawn_is_left_out_and_glass_stops_only_the_camera():
 @pytest.mark.parametrize(
     ("kind", "name", "unit"), [("level", None, 1), ("level", None, 100), ("director", None, 1), ("rolling", "film", 1)]
 )
-def test_marked_points_project_within_half_a_pixel(kind, name, unit, record_property):
+def test_marked_points_project_within_half_a_pixel(kind, name, unit):
     size, marks = (1920, 1080), MARKS * unit
     model, data, host = staged(unit, camera=name)
     scene, misses = mujoco.MjvScene(model, 10), []
@@ -149,7 +149,6 @@ def test_marked_points_project_within_half_a_pixel(kind, name, unit, record_prop
         screen = local[:, :2] / local[:, 2:] * eye.frustum_near / eye.frustum_top / (size[0] / size[1], 1)
         misses.append(np.linalg.norm(from_screen(screen, size) - pixels(camera, marks, size), axis=1))
         assert eye.frustum_near == pytest.approx(camera.lens.near, rel=1e-5)
-    record_property("pixels", np.nanmax(misses))
     assert np.isfinite(misses).sum() > 100
     assert np.nanmax(misses) < 0.5
 
@@ -166,13 +165,12 @@ def spotted(model, data, camera):
 
 
 @pytest.mark.parametrize("name", [None, "film"])
-def test_a_marked_point_is_drawn_within_half_a_pixel_under_roll(name, renderer_for, record_property):
+def test_a_marked_point_is_drawn_within_half_a_pixel_under_roll(name, renderer_for):
     model, data, host = staged(camera=name)
     renderer, misses = renderer_for(model, 320, 240), []
     for camera in take(host, partial(move_hero, model, data), "rolling", 18):
         spot = spotted(model, data, camera)
         misses.append(np.linalg.norm(red_spot(host.render(renderer)) - pixels(camera, spot, (320, 240))))
-    record_property("pixels", max(misses))
     assert np.max(misses) < 0.5
 
 

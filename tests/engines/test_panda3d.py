@@ -203,20 +203,19 @@ def test_movers_and_subjects_come_and_go(base):
 @pytest.mark.parametrize(
     ("kind", "size"), [("rolling", (1920, 1080)), ("rolling", (1080, 1920)), ("director", (1920, 1080))]
 )
-def test_marked_points_project_within_half_a_pixel(base, kind, size, record_property):
+def test_marked_points_project_within_half_a_pixel(base, kind, size):
     host, hero = staged(base)
     region, misses = base.cam.node().get_display_region(0), []
     wide, tall = np.array(size) // 8
     region.set_dimensions(0, (wide + 0.1) / SIZE[0], 0, min(1, (tall + 0.1) / SIZE[1]))
     for camera in take(host, lambda x, y: hero.set_pos(x, y, 0), kind):
         misses.append(missed_by(base, camera, MARKS, size))
-    record_property("pixels", np.nanmax(misses))
     assert np.isfinite(misses).sum() > 100
     assert np.nanmax(misses) < 0.5
 
 
 @pytest.mark.parametrize(("up", "unit"), [("Y", 1), ("Z", 100)])
-def test_the_corners_of_a_y_up_level_or_one_in_centimetres_project_as_well(base, up, unit, tmp_path, record_property):
+def test_the_corners_of_a_y_up_level_or_one_in_centimetres_project_as_well(base, up, unit, tmp_path):
     written = (MARKS if up == "Z" else MARKS[:, [0, 2, 1]] * (1, 1, -1)) * unit
     pool = "".join(f"<Vertex> {index} {{ {x} {y} {z} }}" for index, (x, y, z) in enumerate(written))
     faces = "".join(f"<Polygon> {{ <VertexRef> {{ {k} {k + 1} {k + 3} <Ref> {{ p }} }} }}" for k in (0, 12, 30, 42))
@@ -227,7 +226,6 @@ def test_the_corners_of_a_y_up_level_or_one_in_centimetres_project_as_well(base,
     assert host.world.clearance(MARKS[[0, 13, 33, 45]] * unit).max() < 1e-5 * unit
     cameras = take(host, lambda x, y: hero.set_pos(x * unit, y * unit, 0), "rolling")
     misses = [missed_by(base, camera, MARKS * unit, (1920, 1440)) for camera in cameras]
-    record_property("pixels", np.nanmax(misses))
     assert np.isfinite(misses).sum() > 100
     assert np.nanmax(misses) < 0.5
     assert base.camLens.get_near() > 0.05 * unit
