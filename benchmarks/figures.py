@@ -32,19 +32,27 @@ SECTIONS = {
     "hosts": "Panda3D and MuJoCo",
     "command_line": "The command line",
 }
+OPTIONS = {"stories": ["--seeds", "100"], "command_line": ["--all-first-runs"]}
 
 
 def section(name):
-    script = FOLDER / f"{name}.py"
+    script, options = FOLDER / f"{name}.py", OPTIONS.get(name, [])
     method = ast.get_docstring(ast.parse(script.read_text(encoding="utf-8")))
-    tables = subprocess.run([sys.executable, script], stdout=subprocess.PIPE, text=True, check=True).stdout
-    return f"## {SECTIONS[name]}\n\n`python benchmarks/{name}.py`\n\n{method}\n\n{tables.strip()}\n\n"
+    tables = subprocess.run([sys.executable, script, *options], stdout=subprocess.PIPE, text=True, check=True).stdout
+    command = " ".join([f"python benchmarks/{name}.py", *options])
+    return f"## {SECTIONS[name]}\n\n`{command}`\n\n{method}\n\n{tables.strip()}\n\n"
+
+
+def processor():
+    about = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", about.read_text()) if about.exists() else None
+    return named[1] if named else platform.processor()
 
 
 def opening():
     return f"""# Figures
 
-Measured on {CORES} cores ({platform.machine()}, {platform.system()}, Python {platform.python_version()}).
+Measured on {CORES} cores of {processor()} ({platform.machine()}, {platform.system()}, Python {platform.python_version()}).
 `python benchmarks/figures.py` measures them again and rewrites this page. It needs `pip install ".[test,bench]"`, and
 `DOLLYGRIP_DATA` set to a folder of cases: eight public levels, each with two generated 45 s walks and 40 transitions.
 They are not in this repository; `benchmarks/cases.py` reads their layout.
