@@ -52,7 +52,7 @@ def processor():
 def opening():
     return f"""# Figures
 
-Measured on {CORES} cores of {processor()} ({platform.machine()}, {platform.system()}, Python {platform.python_version()}).
+Measured on {CORES} cores of {processor()}, under {platform.system()} and Python {platform.python_version()}.
 `python benchmarks/figures.py` measures them again and rewrites this page. It needs `pip install ".[test,bench]"`, and
 `DOLLYGRIP_DATA` set to a folder of cases: eight public levels, each with two generated 45 s walks and 40 transitions.
 They are not in this repository; `benchmarks/cases.py` reads their layout.
