@@ -53,6 +53,8 @@ class _Shot:
     """When it was last good."""
     makeshift: bool = False
     """Whether it is what is left of a solved shot that failed."""
+    stands_in_for_cut: bool = False
+    """Whether it began with a blend only because a cut would have broken a rule."""
 
 
 class Channel(Rig):
@@ -137,7 +139,9 @@ class Channel(Rig):
             failing = not self.crew.lookout(subjects, on.setup.subjects).outlook(
                 as_view(shown), RESCUE_S, self._velocity
             )
-        may_end = now_s - on.began_s >= self.crew.min_shot_s and not self.blending
+        may_end = now_s - on.began_s >= self.crew.min_shot_s
+        if may_end and self.blending:  # One that nobody asked for, and that shows nobody, is not worth waiting for.
+            may_end = on.stands_in_for_cut and not self._quality(on, shown, subjects)
         reason = self._review(on, shown, subjects, failing) if may_end and (failing or now_s >= on.review_s) else ""
         if failing and self._on is on:
             self._rescue(on, shown, subjects)
@@ -179,11 +183,15 @@ class Channel(Rig):
         return ""
 
     def _change(self, brief: Brief, take: Take, reason: str, seconds: float | None, subjects: Subjects) -> str:
-        assert self._shown is not None
+        assert self._shown is not None and self._on is not None
         if seconds == 0.0 and take.cuts_well:
             self._roll(brief, take, take.rig)
             return reason
+        if self.blending:
+            self._on.review_s = self._chooser.now_s + RETRY_S
+            return ""
         self._roll(brief, take, blend(self._shown, self._velocity, take.rig, seconds or None, subjects))
+        self._on.stands_in_for_cut = seconds == 0.0
         self._report("blend", reason)
         return ""
 
