@@ -28,7 +28,7 @@ from dollygrip.model.subject import Subject
 MOST_CONSTRAINTS = 1000
 """With those that naming a subject implies. The search for few shots grows with the square of this."""
 
-THOROUGH, QUICK, SURVEY = 600, 48, 12
+THOROUGH, QUICK, SURVEY = 1500, 48, 12
 """Cells tried: for the request as a whole, for a part of it, and for a better part of a region that has a camera."""
 
 FEW = 4
