@@ -102,7 +102,7 @@ class Scene:
         from dollygrip.geometry.world import World  # Importing Numba takes longer than reading most levels.
 
         vertices, faces, see_through = joined(self.meshes)
-        objects = [(mesh.name, len(mesh.faces)) for mesh in self.meshes]
+        objects = [((mesh.name, *mesh.names), len(mesh.faces)) for mesh in self.meshes]
         world = World(vertices, faces, see_through=see_through, objects=objects)
         for name, mover in self.movers.items():
             vertices, faces, see_through = joined(mover.meshes)
@@ -116,7 +116,7 @@ class Scene:
         """
         meshes = [*self.meshes, *(mesh for mover in self.movers.values() for mesh in mover.meshes)]
         known = {name for mesh in meshes for name in mesh.names}
-        dropped, glazed = _matching(ignore, known), _matching(see_through, known)
+        dropped, glazed = matching(ignore, known), matching(see_through, known)
 
         def mark(group: Sequence[Mesh]) -> list[Mesh]:
             kept = (mesh for mesh in group if dropped.isdisjoint(mesh.names))
@@ -135,7 +135,8 @@ def joined(meshes: Sequence[Mesh]) -> tuple[Floats, Ints, NDArray[np.bool_]]:
     return vertices, np.concatenate([np.empty((0, 3), np.int64), *shifted]), flags
 
 
-def _matching(patterns: Iterable[str], known: set[str]) -> set[str]:
+def matching(patterns: Iterable[str], known: set[str]) -> set[str]:
+    """The known names that the names or globs match, in any letter case. One that matches none is an error."""
     matched: set[str] = set()
     for pattern in [patterns] if isinstance(patterns, str) else patterns:
         names = {name for name in known if name == pattern or fnmatchcase(name.lower(), pattern.lower())}

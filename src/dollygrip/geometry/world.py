@@ -40,7 +40,7 @@ class World:
     """Triangle soup in Z-up metres. Every triangle blocks from both sides.
 
     `see_through` flags faces that stop the camera but not its view. `objects` names runs of faces: each item is a
-    name and how many faces it has.
+    name, or all the names that it answers to with its own first, and how many faces it has.
 
     Queries take one point or any array of points, and use every core on large ones.
     """
@@ -51,11 +51,12 @@ class World:
         faces: ArrayLike,
         *,
         see_through: ArrayLike = False,
-        objects: Sequence[tuple[str, int]] = (),
+        objects: Sequence[tuple[str | Sequence[str], int]] = (),
     ) -> None:
         self._level = Shape(vertices, faces, see_through)
         self.vertices, self.faces = self._level.vertices, self._level.faces
-        self._names = [name for name, _ in objects] + ["level"]
+        self.objects = [((names,) if isinstance(names, str) else tuple(names), count) for names, count in objects]
+        self._names = [names[0] for names, _ in self.objects] + ["level"]
         self._ends = np.cumsum([count for _, count in objects])
         self._movers: dict[str, _Mover] = {}
         self.solids: Solids = np.array([self._level.solid()], SOLID)

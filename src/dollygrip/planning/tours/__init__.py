@@ -1,0 +1,1 @@
+"""Walk-throughs of a level that has no subject."""
