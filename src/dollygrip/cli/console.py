@@ -5,12 +5,13 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from dollygrip.cli import head_start
+from dollygrip.jobs.steps.voice import Voice, on_first_compile
 
 PROGRESS_LINES = "DOLLYGRIP_PROGRESS"
 """With this variable set, progress is printed as lines for another program to read."""
+COMPILING = "Compiling kernels for this machine. They are kept, so the next run starts at once."
 
 
 def say(text: object) -> None:
@@ -48,21 +49,22 @@ def progress(label: str) -> Iterator[Callable[[float], None]]:
 @functools.cache
 def announce_compiling() -> None:
     """From now on, the first kernel that is not in the cache brings a line that explains the wait."""
-    from numba.core import event
 
-    class Announcer(event.Listener):
-        said = False
+    def announce() -> None:
+        tell(COMPILING)
+        head_start.start()
 
-        def on_start(self, _: Any) -> None:
-            if not self.said:
-                self.said = True
-                tell("Compiling kernels for this machine. They are kept, so the next run starts at once.")
-                head_start.start()
+    on_first_compile(announce)
 
-        def on_end(self, _: Any) -> None:
-            pass
 
-    event.register("numba:compile", Announcer())
+class _Console(Voice):
+    say, note, progress = staticmethod(say), staticmethod(note), staticmethod(progress)
+
+    def before_kernels(self) -> None:
+        announce_compiling()
+
+
+CONSOLE = _Console()
 
 
 def _printable(text: object, encoding: str | None) -> str:

@@ -1,110 +1,32 @@
-"""The files that a command writes: checked before the work, and written after it."""
+"""The options that name the files to write."""
 
-import os
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from dollygrip.cli import head_start
-from dollygrip.cli.console import announce_compiling, note, progress, say
-from dollygrip.model.errors import BadInput
+from dollygrip.cli.console import CONSOLE
+from dollygrip.jobs.steps.outputs import PICTURE_SUFFIXES as PICTURE_SUFFIXES
+from dollygrip.jobs.steps.outputs import Outputs, is_picture
+from dollygrip.jobs.steps.outputs import check_overview as check_overview
+from dollygrip.jobs.steps.outputs import check_places as check_places
 
-if TYPE_CHECKING:
-    from dollygrip.geometry.scene import Scene
-    from dollygrip.model.motion import Motion
-    from dollygrip.model.track import Track
-
-PICTURE_SUFFIXES = (".mp4", ".webp", ".gif", ".png")
 HELP = (
     "Where to write; may repeat. A camera: .csv .glb .gltf .usd[acz] .chan .tum .json .colmap .npz .otio. "
     "A preview: .mp4 .webp .gif .png."
 )
 
+Overview = Annotated[Path | None, Option(metavar="PNG", help="Also draw the camera's path from above.")]
+
 
 @dataclass
-class OutputOptions:
+class OutputOptions(Outputs):
     output: Annotated[list[Path] | None, Option("--output", "-o", metavar="FILE", help=HELP)] = None
     with_level: Annotated[bool, Option("--with-level", help="Put a copy of the level in each glTF file.")] = False
+    voice = CONSOLE
 
-    def check(
-        self,
-        inputs: Iterable[Path | None] = (),
-        others: Iterable[Path | None] = (),
-        size: tuple[int, int] | None = None,
-    ) -> None:
-        """Refuses now whatever could not be written later. `others` are the command's further outputs."""
-        from dollygrip.formats.tracks import WRITERS, check_format
-
-        paths = self.output or []
-        for path in paths:
-            if _is_picture(path):
-                from dollygrip.render.clips import check_clip_path
-                from dollygrip.render.renderer import checked_size
-
-                check_clip_path(path)
-                head_start.expect("pictures")
-                if size:
-                    checked_size(size)
-            elif path.suffix.lower() in WRITERS:
-                check_format(path)
-            else:
-                raise BadInput(f"{path}: its extension is not one of {' '.join((*WRITERS, *PICTURE_SUFFIXES))}")
-        if self.with_level and not any(path.suffix.lower() in (".glb", ".gltf") for path in paths):
-            raise BadInput("--with-level needs a .glb or .gltf output")
-        check_places([*paths, *others], inputs)
-
-    def write(
-        self,
-        track: "Track",
-        scene: "Scene",
-        motions: "Mapping[str, Motion] | None" = None,
-        size: tuple[int, int] | None = None,
-    ) -> None:
-        """Cameras go first, so that they are safe if a long preview is interrupted."""
-        from dollygrip.formats.tracks import save_track
-
-        for path in sorted(self.output or (), key=_is_picture):
-            if _is_picture(path):
-                announce_compiling()
-                from dollygrip.render.preview import save_preview
-
-                with progress(f"Drawing {path.name}") as done:
-                    save_preview(path, scene, track, motions, size=size, progress=done)
-            else:
-                save_track(path, track, scene, size=size, with_level=self.with_level)
-            say(f"wrote {path}")
-        if not self.output:
-            note("no camera was written; name a file with -o")
-
-
-def check_places(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Each output must be in a folder that can be written to, and be no input and no other output."""
-    from dollygrip.formats.tracks import check_not_input
-
-    seen, read = set(), tuple(filter(None, inputs))
-    for path in filter(None, outputs):
-        check_not_input(path, read)
-        if path.resolve() in seen:
-            raise BadInput(f"{path}: is named as an output twice")
-        seen.add(path.resolve())
-        if path.exists() and not (path.is_dir() if path.suffix.lower() == ".colmap" else path.is_file()):
-            raise BadInput(f"{path}: is there already, and is {'a folder' if path.is_dir() else 'something else'}")
-        if not path.parent.is_dir():
-            raise BadInput(f"{path}: cannot be written: there is no folder {path.parent}")
-        if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
-            raise BadInput(f"{path}: cannot be written: permission denied")
-
-
-def check_overview(path: Path | None) -> None:
-    if path and path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
-        raise BadInput(f"{path}: an overview is a .png, .jpg or .webp file")
-
-
-def _is_picture(path: Path) -> bool:
-    return path.suffix.lower() in PICTURE_SUFFIXES
-
-
-Overview = Annotated[Path | None, Option(metavar="PNG", help="Also draw the camera's path from above.")]
+    def __post_init__(self) -> None:
+        if any(map(is_picture, self.output or ())):
+            head_start.expect("pictures")

@@ -46,6 +46,7 @@ def film(
     cues: "Iterable[Cue]" = (),
     moves: "Iterable[Move] | None" = None,
     contexts: Iterable[str] = (),
+    seed: int = 0,
     progress: Progress | None = None,
 ) -> Track:
     """Films `motions`, from the earliest start among them to the latest end.
@@ -53,8 +54,8 @@ def film(
     The style "follow" is one uncut shot of the first subject, `distance` away, through any `pins`. It is the default
     for one subject. "coverage", the default for several, is an edit whose shots last about `pace_s` and obey the
     `cues`; `zoom` lets it choose the field of view, and is on unless `lens` is given. "moves" replays `moves`, by
-    default the starter library, that suit the `contexts`. With `live`, the camera is given the take a frame at a time,
-    as in a game, and knows nothing of what comes next.
+    default the starter library, that suit the `contexts`, in an order that the `seed` picks. With `live`, the camera is
+    given the take a frame at a time, as in a game, and knows nothing of what comes next.
     """
     _check_cast(roadmap, motions)
     cues, name = list(cues), next(iter(motions))
@@ -77,7 +78,9 @@ def film(
         from dollygrip.moves.player import MovePlayer
 
         future, cast = None if live else motions, tuple(motions)[:2]
-        player = MovePlayer(roadmap, cast, moves=moves, contexts=contexts, lens=lens, keep_lens=not zoom, future=future)
+        player = MovePlayer(
+            roadmap, cast, moves=moves, contexts=contexts, lens=lens, keep_lens=not zoom, future=future, seed=seed
+        )
         return rehearse(player, roadmap.world, motions, times, progress)
     if live and style == "follow":
         from dollygrip.rigs.follow import Follow

@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dollygrip.cli.filming import FilmOptions, film_and_write
+from dollygrip.cli.filming import FilmOptions
 from dollygrip.cli.options import CameraOptions, Seed, roadmap_of
 from dollygrip.cli.outputs import OutputOptions
 from dollygrip.cli.stories import play_and_write
+from dollygrip.jobs.steps.filming import film_and_write
 from dollygrip.model.errors import BadInput, suggestion
 from dollygrip.stories.catalogue import STORIES
 

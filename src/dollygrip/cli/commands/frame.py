@@ -9,7 +9,8 @@ from typer import Argument, Option
 from dollygrip.cli.console import announce_compiling, say
 from dollygrip.cli.options import CameraOptions, Fps, LevelOptions
 from dollygrip.cli.outputs import OutputOptions, check_places
-from dollygrip.cli.subjects import SubjectOptions, check_footing
+from dollygrip.cli.subjects import SubjectOptions
+from dollygrip.jobs.steps.subjects import check_footing
 from dollygrip.model.errors import BadInput
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def frame(
         )
         for name, each in subjects.items()
     }
-    check_footing(scene, standing)
+    check_footing(scene, standing, level.voice)
     zoom = camera.may_zoom
     options = {"lens": camera.lens(), "zoom": zoom, "camera_radius": camera.radius(standing), "effort": EFFORT}
     try:
