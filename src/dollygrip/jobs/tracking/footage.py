@@ -93,7 +93,7 @@ def _from_video(path: Path, start_s: float) -> Iterator[tuple[int, float, Image.
             if not container.streams.video:
                 raise BadInput(f"{path}: holds no video")
             stream, first_s = container.streams.video[0], None
-            stream.thread_type, stretch = "AUTO", float(stream.sample_aspect_ratio or 1)
+            stream.codec_context.thread_type, stretch = "AUTO", float(stream.sample_aspect_ratio or 1)
             for number, frame in enumerate(container.decode(stream)):
                 time_s = number / float(stream.guessed_rate or MOST_FPS) if frame.time is None else frame.time
                 first_s = time_s if first_s is None else first_s
