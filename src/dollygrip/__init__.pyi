@@ -11,6 +11,7 @@ from .directing.setups import Setup as Setup
 from .formats.levels import load as load
 from .formats.recordings import Recording as Recording
 from .formats.recordings import load_recording as load_recording
+from .formats.scans.reading import scene_from_points as scene_from_points
 from .formats.shot_lists import read_shot_list as read_shot_list
 from .formats.subjects import load_motion as load_motion
 from .formats.tracks import save_track as save_track

@@ -130,7 +130,7 @@ def test_obj_names_colours_and_textures(tmp_path):
         ("a.obj", "v 0 0 0\n\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 0 1 2\n", "line 6: a face's corners"),
         ("a.stl", bytes(80) + struct.pack("<I12fH", 1, *[np.nan] * 12, 0), "NaN"),
         ("a.stl", bytes(80) + struct.pack("<I", 4_000_000_000), "promises 4,000,000,000"),
-        ("a.ply", ply("ascii", []), "point cloud"),
+        ("a.ply", ply("ascii", []), "has no surface"),
         ("a.ply", ply("binary_big_endian", [range(8)]).replace(b"face 1", b"face 999999999999"), "cut off"),
         ("a.dae", collada(POLYLIST)[:400], "cut off"),
         ("a.dae", collada(POLYLIST).replace("3 3 0", "3 NaN 0"), "NaN"),

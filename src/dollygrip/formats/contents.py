@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dollygrip.geometry.scene import Mesh
-from dollygrip.model.arrays import Floats, Ints
+from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.model.errors import BadInput
 from dollygrip.model.track import frame_times
 
@@ -69,6 +69,8 @@ class Contents:
     """Animations that were not played, because they move the same nodes and none of them was chosen."""
     fps: float | None = None
     size: tuple[int, int] | None = None
+    true_up: Vec | None = None
+    """A scan's, where it is known. Other programs still open the file with `up`."""
 
 
 def check_count(what: str, count: int, most: int) -> None:

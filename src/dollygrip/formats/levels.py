@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dollygrip.formats.casting import Subjects, cast
 from dollygrip.formats.contents import MOST_TRIANGLES, Contents, check_count
+from dollygrip.formats.plausibility import scan_doubts
 from dollygrip.formats.source import Source, reading
 from dollygrip.geometry.scene import Scene
 from dollygrip.model.axes import Axes
@@ -39,7 +40,7 @@ def load(
     animation: str | Sequence[str] = (),
     assets: PathLike | None = None,
 ) -> Scene:
-    """A level in Z-up metres.
+    """A level in Z-up metres. A point cloud or Gaussian splat is made solid.
 
     `up` and `scale` (metres per unit) override what the file states. `ignore` and `see_through` are globs on node,
     mesh and material names. The nodes named in `subjects` become `scene.motions`; others that move become movers.
@@ -47,7 +48,7 @@ def load(
     `animation` chooses among clips that move the same nodes. `assets` is a folder, besides the level's own, that it
     may refer to files in.
     """
-    source = Source(Path(path), _several(animation), [assets] if assets else [])
+    source = Source(Path(path), _several(animation), [assets] if assets else [], scale)
     facing = {name: (forwards or {}).get(name) for name in _several(subjects)}
     return scene_from(source, read_contents(source), up, scale, facing).marked(ignore=ignore, see_through=see_through)
 
@@ -74,7 +75,7 @@ def scene_from(
     source: Source, contents: Contents, up: str | Sequence[float] | None, scale: float | None, subjects: Subjects
 ) -> Scene:
     with reading(source.path):
-        axes = Axes(contents.up if up is None else up, contents.scale if scale is None else scale)
+        axes = Axes((contents.true_up or contents.up) if up is None else up, contents.scale if scale is None else scale)
         scene = cast(contents, axes, subjects)
         stated = Axes(contents.up, contents.scale)
     return replace(
@@ -84,7 +85,7 @@ def scene_from(
         size=contents.size,
         animations=tuple(contents.played_clips),
         files=tuple(dict.fromkeys(source.files)),
-        notes=(*source.all_notes(), *scene.notes),
+        notes=(*source.all_notes(), *scene.notes, *scan_doubts(scene)),
     )
 
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from dollygrip.geometry.scene import Scene, joined
+from dollygrip.formats.scans.upright import LEAST_WALLS, likely_up, patches_of
+from dollygrip.geometry.scene import Material, Scene, joined
 from dollygrip.model.arrays import Floats
+from dollygrip.model.axes import Axes
 from dollygrip.model.motion import Motion
 from dollygrip.model.subject import HUMAN_HEIGHT
 
@@ -13,6 +15,10 @@ TALLEST_LIKELY_SUBJECT_M = 40.0
 MOST_TRIANGLES_SAMPLED = 20_000
 MOST_PLACES_SAMPLED = 200
 LONG_TAKE_S, CRAWL_HEIGHTS_PER_S = 600.0, 0.01
+USUAL_ROOM_M, TALLEST_LIKELY_ROOM_M = 2.6, 25.0
+
+SCANNED = Material(colour=(1.0, 1.0, 1.0))
+"""What a scan is made of."""
 
 
 def sampled_corners(scene: Scene) -> Floats:
@@ -40,7 +46,7 @@ def size_doubt(corners: Floats, stature_m: float = HUMAN_HEIGHT) -> str | None:
 
 def up_doubt(corners: Floats, scene: Scene) -> str | None:
     """A level is usually lower than it is wide, and has more floor than it has wall facing any one way."""
-    if not len(corners):
+    if not len(corners) or _is_scan(scene):
         return None
     spans, areas = np.ptp(corners.reshape(-1, 3), axis=0), abs(_normals(corners)).sum(axis=0)
     flattest = int(spans.argmin())
@@ -52,6 +58,37 @@ def up_doubt(corners: Floats, scene: Scene) -> str | None:
         likely = "xyz"[abs(scene.axes.to_file(np.eye(3)[flattest])).argmax()]
         return f"with {scene.axes.up_name} up its floors seem to stand on edge; if so, give --up {likely}"
     return None
+
+
+def scan_doubts(scene: Scene) -> list[str]:
+    """A scan may have any tilt and any scale, so these are checked even when the user gave them."""
+    if not _is_scan(scene):
+        return []
+    patches, doubts = patches_of(scene.meshes[0].vertices[scene.meshes[0].faces]), []
+    up = np.array(likely_up(patches, (0.0, 0.0, 1.0)))
+    if (angle := np.degrees(np.arccos(min(up[2], 1.0)))) > 0:
+        way = up @ scene.axes.world_from_file
+        typed = Axes(way.round().tolist()).up_name if abs(way).max() > 0.9998 else ",".join(f"{x:.3f}" for x in way)
+        fault = "to be upside down" if angle > 170 else f"to lean by {angle:.0f} degrees"
+        other = " (or its opposite, if that shows it upside down)" if 60 < angle < 120 else ""
+        doubts.append(f"with the up axis taken, it seems {fault}; if so, give --up {typed}{other}")
+    heights, floors = patches.heights(up), patches.floors(up)
+    height = heights.max()
+    ends = (floors & (heights < 0.1 * height)).mean(), (floors & (heights > 0.9 * height)).mean()
+    is_room = min(ends) > 0.15 and patches.walls(up).mean() > LEAST_WALLS
+    if (patches.walls(up).mean() > LEAST_WALLS and height < HUMAN_HEIGHT) or (
+        is_room and height > TALLEST_LIKELY_ROOM_M
+    ):
+        scale = scene.axes.scale * USUAL_ROOM_M / height
+        doubts.append(
+            f"it is {float(f'{height:.3g}'):,g} m high; if it is not, give its metres per unit "
+            f"(--scale {scale:.2g} makes it {USUAL_ROOM_M} m, as a room is)"
+        )
+    return doubts
+
+
+def _is_scan(scene: Scene) -> bool:
+    return any(mesh.material is SCANNED for mesh in scene.meshes[:1])
 
 
 def stature_doubt(name: str, motion: Motion) -> str | None:

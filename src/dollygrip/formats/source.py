@@ -74,8 +74,12 @@ def read_text(path: Path) -> str:
 
 
 class Source:
-    def __init__(self, path: Path, animations: Sequence[str] = (), assets: Iterable[PathLike] = ()) -> None:
+    def __init__(
+        self, path: Path, animations: Sequence[str] = (), assets: Iterable[PathLike] = (), scale: float | None = None
+    ) -> None:
         self.path = path
+        self.scale = scale
+        """The metres per unit that the user gave. A scan needs it to tell a hole from a door."""
         self._folders = {path.parent.resolve(), path.resolve().parent, *(Path(each).resolve() for each in assets)}
         self.animations = animations
         """The clips that the user chose."""

@@ -32,7 +32,7 @@ def survey(
     assets: Path | None = None,
 ) -> dict[str, Any]:
     """Plain data. Bounds are in the file's coordinates, at the start of its animation, and include what moves."""
-    source = Source(path, animation, [assets] if assets else [])
+    source = Source(path, animation, [assets] if assets else [], scale)
     contents = read_contents(source)
     scene = scene_from(source, contents, up, scale, {})
     with reading(path):

@@ -8,7 +8,7 @@ from pathlib import Path
 from dollygrip.geometry.threads import Progress
 from dollygrip.geometry.world import World
 from dollygrip.model.errors import BadInput
-from dollygrip.model.store import cache_folder
+from dollygrip.model.store import cache_folder, trim_cache
 from dollygrip.roadmap.roadmap import Roadmap
 
 MOST_KEPT_BYTES = 1 << 30
@@ -33,7 +33,7 @@ def bake_and_keep(world: World, camera_radius: float, progress: Progress | None 
     with contextlib.suppress(OSError, BadInput):
         path.parent.mkdir(parents=True, exist_ok=True)
         roadmap.save(path)
-        _trim(path.parent)
+        trim_cache(path, MOST_KEPT_BYTES)
     return roadmap
 
 
@@ -52,11 +52,3 @@ def _method() -> str:
     package = Path(__file__).parents[1]
     sources = sorted([*package.glob("roadmap/*.py"), *package.glob("geometry/*.py")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-def _trim(folder: Path) -> None:
-    total = 0
-    for index, path in enumerate(sorted(folder.glob("[!.]*.roadmap"), key=lambda each: -each.stat().st_mtime)):
-        total += path.stat().st_size
-        if index and total > MOST_KEPT_BYTES:
-            path.unlink()

@@ -32,6 +32,15 @@ def cache_folder() -> Path:
     return Path(os.environ.get("DOLLYGRIP_CACHE") or platformdirs.user_cache_dir("dollygrip"))
 
 
+def trim_cache(newest: Path, most_bytes: int) -> None:
+    """Deletes the files like this one that have gone unused for longest, until the rest are within a size."""
+    total, files = 0, newest.parent.glob(f"[!.]*{newest.suffix}")
+    for index, path in enumerate(sorted(files, key=lambda each: -each.stat().st_mtime)):
+        total += path.stat().st_size
+        if index and total > most_bytes:
+            path.unlink()
+
+
 @contextmanager
 def whole_file(path: PathLike) -> Iterator[Path]:
     """A draft to write to, with the same extension. It becomes `path` only if the block ends well."""

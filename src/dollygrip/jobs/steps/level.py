@@ -35,6 +35,8 @@ class Level:
 
         marks: dict[str, Any] = {"ignore": self.ignore or (), "see_through": self.see_through or ()}
         cast: dict[str, Any] = {"subjects": subjects, "forwards": forwards, "animation": self.animation or ()}
+        if self.path.suffix.lower() == ".ply":  # A scan is made solid by kernels.
+            self.voice.before_kernels()
         scene = load(self.path, up=self.up, scale=self.scale, assets=self.assets, **marks, **cast)
         triangles = sum(len(mesh.faces) for mesh in scene.meshes)
         self.voice.say(f"{self.path}: {triangles:,} triangles, {described(scene.axes)}")

@@ -1,0 +1,1 @@
+"""Point clouds and Gaussian splats, made into solid levels."""
