@@ -28,6 +28,15 @@ def two_rooms():
     return baked(*levels.two_rooms())
 
 
+def baked_soup(seed, count=30):
+    """Large triangles, slivers and triangles without area, crossing one another within about 4 m of the origin."""
+    random = np.random.default_rng(seed)
+    corners = random.uniform(-4, 4, (count, 1, 3)) + random.normal(0, 1.2, (count, 3, 3))
+    corners[:5, 2] = corners[:5, 1] + random.normal(0, 1e-4, (5, 3))
+    corners[5:7, 2] = corners[5:7, 1]
+    return dg.Roadmap.bake(dg.World(corners.reshape(-1, 3), np.arange(3 * count).reshape(-1, 3)))
+
+
 class Scripted(Rig):
     """Wishes to be at `path(t)`, facing its subject."""
 

@@ -4,7 +4,7 @@ import functools
 
 import naive
 import numpy as np
-from driving import RADIUS, least_clearance, peak_acceleration, run
+from driving import RADIUS, baked_soup, least_clearance, peak_acceleration, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
@@ -51,12 +51,8 @@ STAGES = [
 
 @functools.cache
 def soup(seed):
-    """Large triangles, slivers and triangles without area, crossing one another; in half of them, a mover."""
-    random = np.random.default_rng(seed)
-    corners = random.uniform(-4, 4, (30, 1, 3)) + random.normal(0, 1.2, (30, 3, 3))
-    corners[:5, 2] = corners[:5, 1] + random.normal(0, 1e-4, (5, 3))
-    corners[5:7, 2] = corners[5:7, 1]
-    roadmap = dg.Roadmap.bake(dg.World(corners.reshape(-1, 3), np.arange(90).reshape(-1, 3)))
+    """Half of them have a mover."""
+    roadmap = baked_soup(seed)
     if seed % 2:
         roadmap.world.add_mover("paddle", *PADDLE)
     return roadmap
