@@ -42,6 +42,9 @@ from .geometry.world import World as World
 from .hosts.engines.mujoco_adapter import MuJoCo as MuJoCo
 from .hosts.engines.panda_adapter import Panda3D as Panda3D
 from .hosts.viewer.viewer import Viewer as Viewer
+from .jobs.batch.results import Batch as Batch
+from .jobs.batch.results import JobResult as JobResult
+from .jobs.batch.running import batch as batch
 from .jobs.match_move import MatchMove as MatchMove
 from .jobs.match_move import match_move as match_move
 from .jobs.tracking.marks import Marks as Marks

@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from dollygrip.cli import head_start
-from dollygrip.jobs.steps.voice import Voice, on_first_compile
+from dollygrip.jobs.steps.voice import COMPILING, Voice, on_first_compile
 
 PROGRESS_LINES = "DOLLYGRIP_PROGRESS"
 """With this variable set, progress is printed as lines for another program to read."""
-COMPILING = "Compiling kernels for this machine. They are kept, so the next run starts at once."
 
 
 def say(text: object) -> None:

@@ -1,14 +1,14 @@
 """The shot list file: who matters when, and which shots are wanted. docs/editing.md has its keys."""
 
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
 from dollygrip.directing.editing.cues import Cue
 from dollygrip.formats.shots import Wishes, constraints_of
 from dollygrip.formats.source import about
-from dollygrip.formats.toml_files import Table, read_toml
+from dollygrip.formats.toml_files import Table, listed, read_toml
 from dollygrip.framing.constraints import Include
 from dollygrip.model.errors import BadInput
 from dollygrip.model.store import PathLike
@@ -16,15 +16,10 @@ from dollygrip.model.store import PathLike
 VERSION = 1
 
 
-def _listed(value: Any) -> Any:
-    """One item stands for a list of it."""
-    return value if isinstance(value, list) else [value]
-
-
 class _Cue(Table):
     start: float
     end: float
-    subjects: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
+    subjects: Annotated[list[str], BeforeValidator(listed)] = Field(default_factory=list)
     shot: dict[str, Wishes] = Field(default_factory=dict)
     label: str = ""
 
@@ -32,7 +27,7 @@ class _Cue(Table):
 class _File(Table):
     version: Annotated[int, Field(ge=1, le=VERSION)] = VERSION
     pace: float | None = None
-    cue: Annotated[list[_Cue], BeforeValidator(_listed)] = Field(default_factory=list)
+    cue: Annotated[list[_Cue], BeforeValidator(listed)] = Field(default_factory=list)
 
 
 class ShotList(NamedTuple):

@@ -97,10 +97,10 @@ class Source:
         path, name = (self.path.parent / reference.replace("\\", "/")).resolve(), as_written or reference
         if not any(map(path.is_relative_to, self._folders)):
             raise BadInput(f'refers to "{name}", which is outside its folder; allow that file\'s folder with --assets')
+        self.files.append(path)  # Even if it is missing: a level that can do without it changes when it appears.
         if not path.is_file():
             raise BadInput(f'needs "{name}", which is missing')
         check_size(path)
-        self.files.append(path)
         return path
 
     def texture(self, reference: str) -> Callable[[], Texture | None] | None:

@@ -42,6 +42,11 @@ class Table(BaseModel):
 Model = TypeVar("Model", bound=Table)
 
 
+def listed(value: Any) -> Any:
+    """One item stands for a list of it."""
+    return value if isinstance(value, list) else [value]
+
+
 def read_toml(path: Path, model: type[Model]) -> Model:
     with about(path):
         if path.is_file() and path.stat().st_size > MOST_BYTES:

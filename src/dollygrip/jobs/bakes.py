@@ -41,6 +41,20 @@ def cached_roadmap(world: World, camera_radius: float, progress: Progress | None
     return kept_roadmap(world, camera_radius) or bake_and_keep(world, camera_radius, progress)
 
 
+def shared_roadmap(world: World, camera_radius: float, folder: Path) -> Roadmap:
+    """Of all the processes that share `folder`, on any machine, only the first to ask bakes. The others wait for it."""
+    from filelock import FileLock
+
+    path = folder / _place(world, camera_radius).name
+    folder.mkdir(exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            roadmap = cached_roadmap(world, camera_radius)
+            roadmap.save(path)
+            return roadmap
+    return Roadmap.load(path, world)
+
+
 def _place(world: World, camera_radius: float) -> Path:
     key = f"{world.fingerprint} {float(camera_radius)!r} {_method()}"
     return cache_folder() / "bakes" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.roadmap"

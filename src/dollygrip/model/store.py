@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 import uuid
 import zipfile
 import zlib
@@ -19,6 +20,8 @@ from dollygrip.model.errors import BadInput
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MOST_UNPACKED_BYTES = 16 << 30
+ABANDONED_S = 600
+"""A draft that is this old was left by a process that was killed."""
 
 
 class Stored(NamedTuple):
@@ -34,6 +37,9 @@ def cache_folder() -> Path:
 
 def trim_cache(newest: Path, most_bytes: int) -> None:
     """Deletes the files like this one that have gone unused for longest, until the rest are within a size."""
+    for draft in newest.parent.glob(f".*{newest.suffix}"):
+        if draft.stat().st_mtime < time.time() - ABANDONED_S:
+            draft.unlink()
     total, files = 0, newest.parent.glob(f"[!.]*{newest.suffix}")
     for index, path in enumerate(sorted(files, key=lambda each: -each.stat().st_mtime)):
         total += path.stat().st_size
@@ -42,10 +48,13 @@ def trim_cache(newest: Path, most_bytes: int) -> None:
 
 
 @contextmanager
-def whole_file(path: PathLike) -> Iterator[Path]:
-    """A draft to write to, with the same extension. It becomes `path` only if the block ends well."""
+def whole_file(path: PathLike, scratch: Path | None = None) -> Iterator[Path]:
+    """A draft to write to, with the same extension. It becomes `path` only if the block ends well.
+
+    The draft is beside `path`, or in the folder `scratch`, which must be on the same disk.
+    """
     target = Path(path)
-    draft = target.with_name(f".{uuid.uuid4().hex[:12]}{target.suffix}")
+    draft = (scratch or target.parent) / f".{uuid.uuid4().hex[:12]}{target.suffix}"
     try:
         yield draft
         with draft.open("rb+") as written:

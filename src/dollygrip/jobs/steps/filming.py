@@ -53,11 +53,14 @@ class Filming:
     def files(self) -> list[Path | None]:
         return [self.shots, *(self.moves or ())]
 
+    def pins(self, axes: "Axes") -> dict[Any, "Floats"]:
+        return dict(_pin(text, axes) for text in self.pin or ())
+
     def wishes(self, axes: "Axes", level_fps: float | None = None) -> dict[str, Any]:
         """The keywords for `dg.film`, read and checked before any long work."""
         fps = self.fps or level_fps or USUAL_FPS
         wishes: dict[str, Any] = {"fps": fps, "live": self.live, "style": self.style, "distance": self.distance}
-        wishes["pins"] = dict(_pin(text, axes) for text in self.pin or ())
+        wishes["pins"] = self.pins(axes)
         if self.shots:
             from dollygrip.formats.shot_lists import read_shot_list
 

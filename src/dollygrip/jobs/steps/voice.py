@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+COMPILING = "Compiling kernels for this machine. They are kept, so the next run starts at once."
+
 
 class Voice:
     """Says nothing. The command line's prints, and a batch's keeps the notes for the manifest."""
