@@ -30,6 +30,7 @@ SECTIONS = {
     "render": "Previews",
     "loading": "Reading levels",
     "hosts": "Panda3D and MuJoCo",
+    "batch": "Batches",
     "command_line": "The command line",
 }
 OPTIONS = {"stories": ["--seeds", "100"], "command_line": ["--all-first-runs"]}
