@@ -34,6 +34,7 @@ from .framing.preferences import Preferences as Preferences
 from .framing.presenting import present as present
 from .framing.solver import frame as frame
 from .framing.solver import views as views
+from .geometry.primitives import box as box
 from .geometry.scene import Material as Material
 from .geometry.scene import Mesh as Mesh
 from .geometry.scene import Mover as Mover
