@@ -137,3 +137,16 @@ def test_the_command_gives_json_pictures_and_a_status(tmp_path, monkeypatch, cap
     assert {fault["kind"] for fault in report["faults"]} == ({"contact", "lost"} if status else set())
     assert Image.open("time.png").width == Image.open("plan.png").width == 1200
     assert "hero: visible" in (tmp_path / "table.txt").read_text(encoding="utf-8")
+
+
+def test_a_shot_that_blends_to_someone_else_need_no_longer_show_the_first():
+    times, north = np.arange(121) / 30, np.array([0.7071, 0, 0, 0.7071])
+    whom = [("ann",)] * 10 + [()] * 100 + [("bob",)] * 11
+    cameras = [
+        dg.Camera(np.array([x, -4, 1.3]), north, subjects=names)
+        for x, names in zip(np.linspace(0, 6, 121), whom, strict=True)
+    ]
+    track = dg.Track.from_cameras(times, cameras)
+    motions = {"ann": dg.Motion([0], [(0, 0, 0)]), "bob": dg.Motion([0], [(6, 0, 0)])}
+    assert [camera.subjects for camera in track] == whom
+    assert dg.score(dg.World(*dg.box((-9, -9, -1), (9, 9, 0))), track, motions).faults == []

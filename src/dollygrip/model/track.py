@@ -35,6 +35,7 @@ class Track:
         cut_reasons: Mapping[int, str] | None = None,
         shot_subjects: Mapping[int, tuple[str, ...]] | None = None,
         shot_labels: Mapping[int, str] | None = None,
+        blended_subjects: Mapping[int, tuple[str, ...]] | None = None,
     ) -> None:
         self.times = as_times("times", times)
         self.positions = as_floats("positions", positions, len(self), 3)
@@ -47,7 +48,9 @@ class Track:
         self.cut_reasons = dict(cut_reasons or {})
         """Why each cut was made, where that is known, by the first frame after it."""
         self.shot_subjects = dict(shot_subjects or {})
-        """Whom each shot is of, by its number, where that is not everyone."""
+        """Whom each shot opens on, by its number, where that is not everyone."""
+        self.blended_subjects = dict(blended_subjects or {})
+        """Whom a shot is of on each frame, by its number, where a blend has changed that since it opened."""
         self.shot_labels = dict(shot_labels or {})
         """What each shot is, such as "close-up of hero", where that is known."""
         for extreme in (np.min, np.max):  # Lens refuses what is out of range.
@@ -58,6 +61,7 @@ class Track:
         frames = list(cameras)
         if not frames:
             raise BadInput("a track needs at least one camera")
+        opening = {camera.shot: camera.subjects for camera in reversed(frames)}
         return cls(
             times,
             [camera.position for camera in frames],
@@ -69,7 +73,10 @@ class Track:
             aspect=frames[0].lens.aspect,
             near=min(camera.lens.near for camera in frames),
             cut_reasons={frame: camera.cut_reason for frame, camera in enumerate(frames) if camera.cut_reason},
-            shot_subjects={camera.shot: camera.subjects for camera in reversed(frames) if camera.subjects},
+            shot_subjects={shot: names for shot, names in opening.items() if names},
+            blended_subjects={
+                frame: camera.subjects for frame, camera in enumerate(frames) if camera.subjects != opening[camera.shot]
+            },
         )
 
     @property
@@ -84,7 +91,7 @@ class Track:
             self._lens(self.fov_y_deg[frame], self.focus_distance[frame], self.f_stop[frame]),
             int(self.shots[frame]),
             self.cut_reasons.get(frame, ""),
-            self.shot_subjects.get(int(self.shots[frame]), ()),
+            self.blended_subjects.get(frame, self.shot_subjects.get(int(self.shots[frame]), ())),
         )
 
     def __len__(self) -> int:

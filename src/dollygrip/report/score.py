@@ -172,6 +172,8 @@ def _subject_checks(track: Track, subjects: Mapping[str, Framing], in_view: Mapp
         name: np.isin(track.shots, [shot for shot, names in track.shot_subjects.items() if name in names])
         for name in subjects
     }
+    for name, frames in wanted.items():
+        frames[list(track.blended_subjects)] = [name in names for names in track.blended_subjects.values()]
     unnamed, checks = ~np.any(list(wanted.values()), axis=0), []
     for name, framing in subjects.items():
         needed = wanted[name] | (unnamed & (len(subjects) == 1))
