@@ -184,3 +184,12 @@ def test_the_survey_finds_the_sky_and_the_subject(gltf, tmp_path):
     assert (found["triangles"], found["bounds"]) == (48, [[-90, -5, -90], [90, 60, 90]])
     assert found["shells"] == ["sky"]
     assert found["subjects"] == [{"name": "hero", "height_m": pytest.approx(1.6), "skinned": False}]
+
+
+@pytest.mark.parametrize("heading_deg", [0, 30, 45])
+def test_a_car_counts_as_being_as_tall_as_it_is_broad_whichever_way_it_faces(tmp_path, heading_deg):
+    file, half_turn = Gltf(), np.radians(heading_deg) / 2
+    body = file.mesh(*dg.box((-2, 0, -1), (2, 1.2, 1)))
+    file.add("scenes", nodes=[file.node("Car", mesh=body, rotation=[0, np.sin(half_turn), 0, np.cos(half_turn)])])
+    car = dg.load(file.save(tmp_path / "car.gltf"), subjects=["Car"]).motions["Car"]
+    assert (car.height, car.radius) == pytest.approx((8**0.5, 8**0.5 / 2), rel=0.01)

@@ -17,12 +17,13 @@ from dollygrip.model.axes import Axes, as_direction
 from dollygrip.model.errors import BadInput, suggestion
 from dollygrip.model.motion import Motion
 from dollygrip.model.poses import Poses
-from dollygrip.model.subject import HUMAN_HEIGHT
+from dollygrip.model.subject import HUMAN_HEIGHT, build_of
 
 MOST_TRACKED_VERTICES = 3000
 """Of one mesh. An even sample of this many finds the feet and the middle as well as all of them would."""
 MOVER_VERTICES = 32
 FRAMES_AT_ONCE = 512
+MEASURED_POSES = 30
 RIGID_WITHIN_M = 0.02
 """A mover that strays further than this from a rigid motion gets a note."""
 STILL_WITHIN = 1e-6
@@ -165,19 +166,19 @@ def _motion(root: Node, body: list[Node], times: Floats, axes: Axes) -> Motion:
     """The base of the posed body. An empty node stands for a person at its origin."""
     if not body:
         return Motion(times, _matrices(root, times, axes)[:, :3, 3], height=HUMAN_HEIGHT)
-    lows, highs = [], []
+    lows, highs, builds = [], [], []
     for tracks in _tracks(_unladen(body, times, axes), times, axes, MOST_TRACKED_VERTICES):
         columns = np.ascontiguousarray(tracks.transpose(0, 2, 1))
         lows.append(columns.min(axis=2))
         highs.append(columns.max(axis=2))
+        builds += map(build_of, tracks[:: 1 + len(times) // MEASURED_POSES])
     low, high = np.concatenate(lows), np.concatenate(highs)
     bases = np.column_stack([(low[:, :2] + high[:, :2]) / 2, low[:, 2]])
-    size = np.median(high - low, axis=0)
-    height = float(size[2] if size[2] > size.max() / 100 else size.max())
+    height, radius = np.median(builds, axis=0).tolist()
     if any(node.vertices_at for node in body) or len(body) > 1:
         # The sway is smoothed as seen from whatever carries the body, so the carrier's own corners stay sharp.
         skeleton = next(filter(None, map(_skeleton_root, body)), None)
         carrier = _matrices(skeleton.parent if skeleton else root, times, axes)
         carried = np.einsum("tij,tj->ti", np.linalg.pinv(carrier[:, :3, :3]), bases - carrier[:, :3, 3])
         bases = np.einsum("tij,tj->ti", carrier[:, :3, :3], without_sway(times, carried)) + carrier[:, :3, 3]
-    return Motion(times, bases, height=height, radius=max(float(size[:2].min()) / 2, height / 10))
+    return Motion(times, bases, height=height, radius=radius)

@@ -12,6 +12,20 @@ HUMAN_HEIGHT = 1.8
 
 RADIUS_PER_HEIGHT = 0.15
 
+_HEADINGS = np.radians(np.arange(0.0, 90.0, 3.0))
+
+
+def build_of(points: Floats, height: float | None = None) -> tuple[float, float]:
+    """The height and radius that stand for a body with these points, whichever way it faces.
+
+    Distances go by height, so a car or a flat robot counts as being as tall as it is broad, or the camera would sit on
+    its lid.
+    """
+    plan = (points[:, 0] + 1j * points[:, 1])[:, None] * np.exp(1j * _HEADINGS)
+    girth = float(np.sqrt(np.ptp(plan.real, axis=0) * np.ptp(plan.imag, axis=0)).min())
+    height = height or max(float(np.ptp(points[:, 2])), girth)
+    return height, min(max(girth / 2, height / 10), height / 2)
+
 
 @dataclass(frozen=True, slots=True, eq=False, init=False)
 class Subject:

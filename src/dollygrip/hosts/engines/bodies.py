@@ -17,7 +17,7 @@ from dollygrip.geometry.vectors import ZERO, add, moved, row, set_row, set_vec
 from dollygrip.model.arrays import Floats, Ints, Quat, Vec, positive
 from dollygrip.model.axes import as_direction
 from dollygrip.model.errors import BadInput
-from dollygrip.model.subject import RADIUS_PER_HEIGHT
+from dollygrip.model.subject import RADIUS_PER_HEIGHT, build_of
 
 _DOWN: Vec = (0.0, 0.0, -1.0)
 
@@ -56,18 +56,16 @@ def measured(name: str, meshes: Sequence[Mesh], frame: Frames, forward: str | No
         if height is None:
             raise BadInput(f'subject "{name}" shows nothing that can be measured; give its height')
         return Build(ZERO, 0.0, facing, height, RADIUS_PER_HEIGHT * height)
-    # Boxed in its own heading, so that the way it happens to face does not widen it.
+    # Boxed in its own heading, so that the way it happens to face does not move its middle.
     w, x, y, z = frame.rotations_wxyz[0]
     heading = np.exp(1j * math.atan2(2 * (x * y + z * w), 1 - 2 * (y * y + z * z)))
     points = vertices[np.unique(faces)]
     plan = (points[:, 0] + 1j * points[:, 1]) / heading
     points = np.column_stack([plan.real, plan.imag, points[:, 2]])
-    middle, (length, width, tall) = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).tolist()
-    across, girth = complex(*middle[:2]) * heading, math.sqrt(length * width)
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    across = complex(*middle[:2]) * heading
     centre = _local(np.array([across.real, across.imag, middle[2]]), frame)
-    # Distances go by height, and a camera that took a flat robot's at its word would sit on its lid.
-    height = height or max(tall, girth)
-    return Build(tuple(centre.tolist()), tall / 2, facing, height, min(max(girth / 2, height / 10), height / 2))
+    return Build(tuple(centre.tolist()), float(np.ptp(points[:, 2])) / 2, facing, *build_of(points, height))
 
 
 def _local(points: Floats, frame: Frames) -> Floats:
