@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import signal
+import zipfile
 from pathlib import Path
 
 import naive
@@ -117,6 +118,17 @@ def test_jobs_write_what_the_commands_write(run, write_level):
     assert run("report cm.obj --scale 0.01 --size 64x48 alone/transition.csv -o report.json").code == 0
     alone, listed = json.loads(Path("report.json").read_text()), records(OUT)["cm/transition"]["report"]
     assert listed["frames"] == alone["frames"] and listed["clearance"] == pytest.approx(alone["clearance"])
+
+
+@pytest.mark.parametrize(("suffix", "library"), [("mp4", "av"), ("usdz", "pxr")])
+def test_formats_that_could_vary_from_run_to_run_do_not(run, suffix, library):
+    pytest.importorskip(library)
+    for name in "abc":
+        assert run(f"plan level.obj --from -4,1.5,2 --to -3,1.5,2 --fps 30 --size 64x36 -o {name}.{suffix}").code == 0
+    assert len({digest for name, digest in digests(".").items() if name.endswith(suffix)}) == 1
+    if suffix == "usdz":
+        with zipfile.ZipFile("a.usdz") as package:
+            assert package.infolist()[0].date_time[0] == 2000
 
 
 def test_drawn_moves_are_at_eye_height_in_the_rooms_and_can_be_typed_again(run):

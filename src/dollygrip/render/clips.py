@@ -127,6 +127,8 @@ def _save_mp4(path: Path, frames: Iterator[Pixels], fps: float, quality: int) ->
     padding = (0, first.shape[0] % 2), (0, first.shape[1] % 2), (0, 0)
     with av.open(str(path), "w", options={"movflags": "faststart"}) as file:
         options = {"preset": "veryfast", "crf": f"{51 - 0.4 * quality:.0f}"}
+        # Without these, the bytes depend on the number of cores, and on some processors differ from run to run.
+        options |= {"threads": "4", "x264-params": "cpu-independent=1"}
         stream = file.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         stream.height, stream.width = np.pad(first, padding).shape[:2]
         stream.pix_fmt, stream.codec_context.colorspace = "yuv420p", 6  # BT.601, by which the frames are converted.

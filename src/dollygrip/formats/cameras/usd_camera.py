@@ -1,6 +1,8 @@
 """A USD camera, with its lens, focus and f-stop."""
 
+import os
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,8 @@ def write_usd(path: Path, take: Take) -> None:
             return
         with tempfile.TemporaryDirectory() as folder, Sdf.ZipFileWriter.CreateNew(str(path)) as package:
             stage.GetRootLayer().Export(f"{folder}/camera.usdc")
+            dated = time.mktime((2000, 1, 1, 0, 0, 0, 0, 0, -1))  # The package records it, and must not vary.
+            os.utime(f"{folder}/camera.usdc", (dated, dated))
             package.AddFile(f"{folder}/camera.usdc", "camera.usdc")
     except Tf.ErrorException as error:
         raise BadInput(f"cannot be written: {' '.join(str(error).split())}") from error
