@@ -24,7 +24,7 @@ def until(condition):
 
 def digests(folder):
     """Of every file but the lock, hidden ones too."""
-    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != ".lock")
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != ".dollygrip.lock")
     return {path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
 
 

@@ -38,7 +38,8 @@ def progress(label: str) -> Iterator[Callable[[float], None]]:
         from rich.console import Console
 
         columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TaskProgressColumn()
-        with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        left = bars.TimeRemainingColumn(compact=True)
+        with bars.Progress(*columns, left, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(_printable(label, sys.stderr.encoding), total=1.0)
             yield lambda done: bar.update(task, completed=done)
     else:

@@ -59,7 +59,8 @@ def _seeds(value: Any) -> list[int]:
 def _path(text: str) -> str:
     if "\0" in text:
         raise ValueError("has a null character in it")
-    return text.replace("\\", "/")
+    path = text.replace("\\", "/")
+    return Path.home().as_posix() + path[1:] if path.startswith("~/") else path
 
 
 def _several(kind: Any) -> Any:
@@ -117,7 +118,7 @@ _SHARED = LEVEL_KEYS | {
     "overview": _Path,
 }
 _SUBJECTS = {
-    "subject": _several(_Text),
+    "subject": _several(Annotated[_Text, AfterValidator(lambda text: _path(text) if "." in text else text)]),
     "subject_height": _several(_Number),
     "subject_scale": _several(_Number),
     "subject_forward": _several(_Axis),

@@ -22,6 +22,7 @@ class Record(NamedTuple):
 
     job: str
     jobs_file: str
+    code: str
     key: str
     inputs: str | None
     files: dict[str, str]

@@ -26,12 +26,13 @@ class _Piles:
             self.by_scene.setdefault(job.series.scene, deque()).append(job)
         self._untouched = deque(self.by_scene.values())
         self._held: dict[Any, deque[Job]] = {}
+        self._any_left = True
 
     def next_for(self, lane: Any) -> Job | None:
-        if not self._held.get(lane):
-            fresh = self._untouched.popleft() if self._untouched else None
-            self._held[lane] = fresh or max(self._held.values(), key=len, default=deque())
-        return self._held[lane].popleft() if self._held[lane] else None
+        if not (pile := self._held.get(lane)) and self._any_left:
+            pile = self._untouched.popleft() if self._untouched else max(self._held.values(), key=len)
+            self._held[lane], self._any_left = pile, bool(pile)
+        return pile.popleft() if pile else None
 
 
 def replies(jobs: list[Job], crew: Crew, scratch: Path) -> Iterator[tuple[Job, dict[str, Any]]]:

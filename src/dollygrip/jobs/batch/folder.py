@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from dollygrip.jobs.batch.listing import Job
 from dollygrip.jobs.batch.version import code_version
 from dollygrip.model.errors import BadInput
 
-LOCK, SCRATCH = ".lock", ".unfinished-"
+LOCK, SCRATCH = ".dollygrip.lock", ".unfinished-"
 
 
 @contextmanager
@@ -53,11 +53,11 @@ class Folder:
         """None if its result is there and sound, and is what doing it again would give."""
         if (record := self.manifest.records.get(job.name)) is None:
             return "new"
-        if record.error:
-            return "it failed before"
         if record.key != job.key:
             self._check_ours(record)
-            return "its settings changed" if code_version() in record.line else "another version made it"
+            return "its settings changed" if record.code == code_version() else "another version made it"
+        if record.error:
+            return "it failed before"
         if record.inputs not in self.manifest.inputs:
             return "its record is damaged"
         if changed := self._changed_in(record.inputs):
@@ -74,7 +74,7 @@ class Folder:
             if changed := self._changed(reply.get("inputs", {})):
                 raise BadInput(f"{changed}: changed during the batch, or is not the same file on the worker")
             self._place(files, Path(reply.get("stage", "")), ours)
-            for name in _surplus_frames(job, ours.difference(files)) if files else ():
+            for name in _surplus_frames(job, files, ours):
                 (self.path / name).unlink(missing_ok=True)
         except BadInput as fault:
             error = str(fault)
@@ -117,9 +117,10 @@ class Folder:
             raise BadInput(f'"{record.job}" would replace the result of another job, from {other.resolve()}; {advice}')
 
 
-def _surplus_frames(job: Job, earlier: set[str]) -> list[str]:
+def _surplus_frames(job: Job, files: Collection[str], earlier: set[str]) -> list[str]:
     """Frames of a longer take would pass for the end of this one."""
-    numbered = [re.split(r"#+(?=[^#/]*$)", name)[0] for name in job.output if "#" in name]
+    starts = tuple(name.partition("#")[0] for name in job.output if "#" in name)
+    shapes = {re.sub(r"\d+", "0", name) for name in files if name.startswith(starts) and name not in job.files}
     return [
-        name for name in earlier if ".." not in name and any(re.match(rf"{re.escape(s)}\d", name) for s in numbered)
+        name for name in earlier.difference(files) if name.startswith(starts) and re.sub(r"\d+", "0", name) in shapes
     ]

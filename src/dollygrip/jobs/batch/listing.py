@@ -93,16 +93,17 @@ def list_jobs(entries: list[Entry], base: Path, folder: Path) -> list[Job]:
 
 def _jobs_of(entry: Entry, levels: list[tuple[str, dict[str, Any]]], find: Any) -> Iterator[Job]:
     shared = dict(entry.settings)
+    with _at(entry.place):
+        pixels = filled(Optics, shared).pixels
     with _at(f"{entry.place}.output"):
         outputs = [as_template(each) for each in shared.pop("output", USUAL_OUTPUT)]
-        filled(Outputs, shared | {"output": outputs}).check_formats()
+        filled(Outputs, shared | {"output": outputs}).check_formats(pixels)
     with _at(f"{entry.place}.overview"):
         overview = as_template(shared.pop("overview")) if "overview" in shared else None
         check_overview(Path(overview) if overview else None)
     with _at(f"{entry.place}.name"):
         spelt_out("{name}", {"name": entry.name})
     with _at(entry.place):
-        filled(Optics, shared)
         filled(Filming, shared).pins(Axes())
         seeds = _seeds(entry)
         if len(levels) * len(seeds or ()) > MOST_JOBS:
@@ -147,7 +148,7 @@ def _takes(settings: dict[str, Any], level_name: str, find: Any) -> Iterator[tup
     place = {"{level}": level_name, "{level_folder}": Path(settings["level"]).parent.as_posix()}
 
     def own(path: str, escape: Any = str) -> str:
-        return re.sub("|".join(map(re.escape, place)), lambda field: escape(place[field[0]]), path.replace("\\", "/"))
+        return re.sub("|".join(map(re.escape, place)), lambda field: escape(place[field[0]]), path)
 
     typed = settings.get("subject", [])
     files = [index for index, each in enumerate(typed) if each.lower().endswith(TABLE_SUFFIXES)]
@@ -166,7 +167,6 @@ def _takes(settings: dict[str, Any], level_name: str, find: Any) -> Iterator[tup
 
 def _matches(pattern: str, suffixes: tuple[str, ...], *, base: Path, folder: Path) -> dict[str, str]:
     """Files, each with its label: its path from the first wildcard on, which other files cannot change."""
-    pattern = os.path.expanduser(pattern)  # noqa: PTH111 (Path's raises for an unknown user.)
     if not _WILDCARD.search(pattern) or os.path.lexists(base / pattern):
         return {Path(pattern).as_posix(): label(Path(pattern).stem)}
     fixed = itertools.takewhile(lambda part: not _WILDCARD.search(_ESCAPED.sub("", part)), Path(pattern).parent.parts)

@@ -43,7 +43,7 @@ def batch(
         raise BadInput(f"workers must be from 1 to {MOST_WORKERS}, and left out with a scheduler, which has its own")
     path = Path(jobs_file)
     found, base = read_jobs(path), path.parent.resolve()
-    output = Path(folder) if folder else path.parent / Path(found.folder or f"{path.stem}-results").expanduser()
+    output = Path(folder) if folder else path.parent / (found.folder or f"{path.stem}-results")
     with about(path):
         jobs = list_jobs(found.entries, base, output)
         inputs = [path, *(base / name for series in {job.series for job in jobs} for name in series.inputs)]
