@@ -1,6 +1,7 @@
 """The viewer, in real headless Chromium."""
 
 import contextlib
+import re
 import shutil
 import socket
 import subprocess
@@ -89,6 +90,20 @@ def test_scrubbing_moves_the_camera_names_stay_text_and_a_runner_can_be_sent_and
         download.value.save_as(tmp_path / "camera.csv")
     followed = dg.load_recording(tmp_path / "camera.csv").track
     assert np.linalg.norm(followed.positions[-1] - followed.positions[0]) > 2
+
+
+def test_dragging_the_start_away_plans_a_longer_route(browser):
+    with running(scene_of(GROUND)) as url, opened(browser, url) as page:
+        expect(page.locator("#message")).to_contain_text("9.0 m")
+        for _ in range(10):  # The handle takes no drag until it has been drawn.
+            page.mouse.move(280, 412)  # Its X arrow: the view opens on the start.
+            page.mouse.down()
+            page.mouse.move(360, 375, steps=3)
+            page.mouse.up()
+            page.wait_for_timeout(1000)
+            if not page.locator("#message").inner_text().startswith("9.0 m"):
+                break
+        expect(page.locator("#message")).to_contain_text(re.compile(r"^1\d\.\d m"))
 
 
 def test_a_story_scrubs_back_to_the_very_frames_that_were_played():
