@@ -29,6 +29,7 @@ def provide(names, page):
     for name in names:
         if name.endswith(".toml"):
             Path(name).write_text(next(text for language, text in blocks(page) if language == "toml"))
+            provide(MAKERS.keys() & re.findall(r'"(.*?)"', Path(name).read_text()), page)
         elif name in MAKERS and not Path(name).exists():
             MAKERS[name](Path(name))
 

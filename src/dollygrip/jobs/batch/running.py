@@ -41,6 +41,8 @@ def batch(
     """
     if workers is not None and (scheduler is not None or workers not in range(1, MOST_WORKERS + 1)):
         raise BadInput(f"workers must be from 1 to {MOST_WORKERS}, and left out with a scheduler, which has its own")
+    if scheduler is not None and not scheduler.strip():
+        raise BadInput("the scheduler's address is empty; give one such as 127.0.0.1:8786")
     path = Path(jobs_file)
     found, base = read_jobs(path), path.parent.resolve()
     output = Path(folder) if folder else path.parent / (found.folder or f"{path.stem}-results")
@@ -50,7 +52,8 @@ def batch(
         check_apart(((name, f"{job.series.place} ({job.name})") for job in jobs for name in job.files), inputs, output)
     if dry_run:
         held = Folder(output, base / path.name)
-        return Batch(output, [_foreseen(job, _as_found(job, held), base) for job in jobs])
+        exists = functools.cache(lambda name: (base / name).exists())
+        return Batch(output, [_foreseen(job, _as_found(job, held), exists) for job in jobs])
     with claimed(output) as scratch:
         held = Folder(output, base / path.name)
         results = {job.name: _as_found(job, held) for job in jobs}
@@ -83,7 +86,7 @@ def _as_found(job: Job, folder: Folder) -> JobResult:
     )
 
 
-def _foreseen(job: Job, result: JobResult, base: Path) -> JobResult:
+def _foreseen(job: Job, result: JobResult, exists: Callable[[str], bool]) -> JobResult:
     """The one failure that a dry run can tell of."""
-    missing = next((name for name in job.series.inputs if not (base / name).exists()), None)
+    missing = next((name for name in job.series.inputs if not exists(name)), None)
     return JobResult(job.name, "failed", f"{missing}: there is no such file") if missing else result
