@@ -29,6 +29,7 @@ SECTIONS = {
     "stories": "The stories",
     "render": "Previews",
     "loading": "Reading levels",
+    "scans": "Scans",
     "hosts": "Panda3D and MuJoCo",
     "batch": "Batches",
     "command_line": "The command line",

@@ -17,8 +17,9 @@ MOST_PLACES_SAMPLED = 200
 LONG_TAKE_S, CRAWL_HEIGHTS_PER_S = 600.0, 0.01
 USUAL_ROOM_M, TALLEST_LIKELY_ROOM_M = 2.6, 25.0
 
-SCANNED = Material(colour=(1.0, 1.0, 1.0))
-"""What a scan is made of."""
+
+class Scanned(Material):
+    """What a scan is made of."""
 
 
 def sampled_corners(scene: Scene) -> Floats:
@@ -64,7 +65,8 @@ def scan_doubts(scene: Scene) -> list[str]:
     """A scan may have any tilt and any scale, so these are checked even when the user gave them."""
     if not _is_scan(scene):
         return []
-    patches, doubts = patches_of(scene.meshes[0].vertices[scene.meshes[0].faces]), []
+    vertices, faces, _ = joined(scene.meshes)
+    patches, doubts = patches_of(vertices[faces]), []
     up = np.array(likely_up(patches, (0.0, 0.0, 1.0)))
     if (angle := np.degrees(np.arccos(min(up[2], 1.0)))) > 0:
         way = up @ scene.axes.world_from_file
@@ -88,7 +90,7 @@ def scan_doubts(scene: Scene) -> list[str]:
 
 
 def _is_scan(scene: Scene) -> bool:
-    return any(mesh.material is SCANNED for mesh in scene.meshes[:1])
+    return any(isinstance(mesh.material, Scanned) for mesh in scene.meshes[:1])
 
 
 def stature_doubt(name: str, motion: Motion) -> str | None:

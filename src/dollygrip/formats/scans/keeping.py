@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from dollygrip.formats.scans.cloud import Cloud
-from dollygrip.formats.scans.skin import Skin
 from dollygrip.formats.scans.solid import Solid, solid_of
 from dollygrip.model import store
 from dollygrip.model.errors import BadInput
@@ -26,12 +25,12 @@ def kept_solid(cloud: Cloud, scale: float) -> Solid:
         _, header, arrays = store.load(path, KIND, VERSION)
         with contextlib.suppress(OSError):
             path.touch()
-        return Solid(Skin(**arrays), **header)
+        return Solid(arrays, **header)
     solid = solid_of(cloud, scale)
     with contextlib.suppress(OSError, BadInput):
         path.parent.mkdir(parents=True, exist_ok=True)
         header = {"cell_m": solid.cell_m, "left_out": solid.left_out}
-        store.save(path, KIND, store.Stored(VERSION, header, solid.skin._asdict()))
+        store.save(path, KIND, store.Stored(VERSION, header, solid.arrays))
         store.trim_cache(path, MOST_KEPT_BYTES)
     return solid
 

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from dollygrip.formats.casting import cast
 from dollygrip.formats.contents import Contents, Node, check_count
-from dollygrip.formats.plausibility import SCANNED, scan_doubts
+from dollygrip.formats.plausibility import Scanned, scan_doubts
 from dollygrip.formats.scans.cloud import MOST_POINTS, Cloud, Splats, fractions
 from dollygrip.formats.scans.keeping import kept_solid
+from dollygrip.formats.scans.painting import Painting
 from dollygrip.formats.scans.solid import grain_of
 from dollygrip.formats.scans.upright import likely_up, patches_of
 from dollygrip.formats.source import Source
@@ -66,7 +68,6 @@ def scan_contents(source: Source, cloud: Cloud, stated_up: Vec | None) -> Conten
     scale = 1.0 if source.scale is None else positive("scale", source.scale)
     cloud = _sound(cloud)
     solid = kept_solid(cloud, scale)
-    vertices, faces, colours = solid.skin
     share = 1 - (1 - solid.left_out) * len(cloud.points) / count
     source.notes.append(
         f"{count:,} {kind} made solid in cells of {solid.cell_m:.2g} m; {share:.1%} left out as faint, stray or far off"
@@ -79,9 +80,21 @@ def scan_contents(source: Source, cloud: Cloud, stated_up: Vec | None) -> Conten
         source.notes.append("splats trained on photographs have no unit; if these are not in metres, give --scale")
     up = stated_up
     if up is None and cloud.splats:
-        up = _splats_up(vertices[faces] * scale)
-    mesh = Mesh("", vertices, faces, SCANNED, None if cloud.colours is None else colours**2.2)
-    return Contents([Node(source.path.stem, [mesh])], up="z", true_up=up)
+        up = _splats_up(solid.arrays["corners"] * scale)
+    return Contents([Node(source.path.stem, _meshes(solid.arrays))], up="z", true_up=up)
+
+
+def _meshes(arrays: dict[str, NDArray[Any]]) -> list[Mesh]:
+    def mesh(corners: Floats, material: Scanned, uvs: NDArray[Any] | None = None) -> Mesh:
+        return Mesh("", corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3), material, uvs=uvs)
+
+    if "textures" not in arrays:
+        return [mesh(arrays["corners"], Scanned())]
+    corners, uvs, pages, textures = Painting(**arrays)
+    return [
+        mesh(corners[pages == page], Scanned("", (1.0, 1.0, 1.0), texture), uvs[pages == page].reshape(-1, 2))
+        for page, texture in enumerate(textures)
+    ]
 
 
 def _splats_up(corners: Floats) -> Vec:

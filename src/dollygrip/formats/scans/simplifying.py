@@ -1,4 +1,4 @@
-"""Fewer, larger triangles for the same shape and colours. Lengths are in cells.
+"""Fewer, larger triangles for the same shape. Lengths are in cells.
 
 Vertices merge into neighbours while the quadric error (Garland and Heckbert) stays small. Rounds with a rising
 tolerance stand in for the usual priority queue, so the time is linear.
@@ -10,12 +10,10 @@ import numpy as np
 
 from dollygrip.formats.scans.skin import Skin
 from dollygrip.geometry.kernel import kernel
-from dollygrip.geometry.vectors import ZERO, add, cross, dot, norm, row, scaled, set_row, sub, unit
+from dollygrip.geometry.vectors import ZERO, add, cross, dot, norm, row, set_row, sub, unit
 from dollygrip.model.arrays import Floats, Ints
 
-TOLERANCE, COLOUR_TOLERANCE = 0.3, 0.12
-USUAL_TRIANGLES = 200_000
-"""While there are more than this, colours give way."""
+TOLERANCE = 0.3
 MOST_ROUNDS, MOST_FACES_AT_A_VERTEX = 40, 24
 
 
@@ -25,8 +23,6 @@ class _Mesh(NamedTuple):
     """One that has gone starts with -1."""
     quadrics: Floats
     """For each vertex: xx, yy, zz, xy, yz, zx, then x, y, z, the constant, and the area that it stands for."""
-    colours: Floats
-    """The mean of those that each vertex stands for, and how many they are."""
     starts: Ints
     around: Ints
     """The faces at each vertex, from its start to the next one's."""
@@ -34,25 +30,20 @@ class _Mesh(NamedTuple):
 
 
 def simplified(skin: Skin) -> Skin:
-    count = len(skin.vertices)
-    colours = np.column_stack([skin.colours, np.ones(count)])
-    vertices, faces, quadrics, slack = skin.vertices, skin.faces, np.zeros((count, 11)), 1.0
+    (vertices, faces), quadrics = skin, np.zeros((len(skin.vertices), 11))
     for step in range(MOST_ROUNDS):
         lists = np.zeros(len(vertices) + 2, np.int32), np.empty(faces.size, np.int32), np.zeros(len(vertices), np.int64)
-        mesh, ramp = _Mesh(vertices, faces, quadrics, colours, *lists), min(0.3 + 0.1 * step, 1.0)
-        gone = _round(mesh, step == 0, (ramp * TOLERANCE) ** 2, (ramp * slack * COLOUR_TOLERANCE) ** 2)
+        mesh, ramp = _Mesh(vertices, faces, quadrics, *lists), min(0.3 + 0.1 * step, 1.0)
+        gone = _round(mesh, step == 0, (ramp * TOLERANCE) ** 2)
         vertex_count, face_count = _compact(mesh)
-        vertices, quadrics, colours = vertices[:vertex_count], quadrics[:vertex_count], colours[:vertex_count]
-        faces = faces[:face_count]
-        if face_count > USUAL_TRIANGLES and slack < 8:
-            slack *= 1.25
-        elif ramp == 1.0 and gone < 0.01 * vertex_count:
+        vertices, quadrics, faces = vertices[:vertex_count], quadrics[:vertex_count], faces[:face_count]
+        if ramp == 1.0 and gone < 0.01 * vertex_count:
             break
-    return Skin(vertices.copy(), faces.copy(), colours[:, :3].copy())
+    return Skin(vertices.copy(), faces.copy())
 
 
 @kernel
-def _round(mesh: _Mesh, first: bool, tolerance: float, colour_tolerance: float) -> int:
+def _round(mesh: _Mesh, first: bool, tolerance: float) -> int:
     """Merges each vertex into its best neighbour, and counts them. One that has taken another in waits a round."""
     _list_faces(mesh)
     if first:
@@ -66,7 +57,7 @@ def _round(mesh: _Mesh, first: bool, tolerance: float, colour_tolerance: float) 
             other = _next_corner(mesh, mesh.around[index], vertex, 1)
             if other >= 0 and mesh.marks[other] >= 0:
                 edge = sub(row(mesh.vertices, other), row(mesh.vertices, vertex))
-                error = max(_error(mesh, vertex, other) / tolerance, _blur(mesh, vertex, other) / colour_tolerance)
+                error = _error(mesh, vertex, other) / tolerance
                 cost = (error + 0.05) * dot(edge, edge)
                 if error < 1.0 and cost < least and _may_merge(mesh, vertex, other):
                     best, least = other, cost
@@ -123,17 +114,6 @@ def _error(mesh: _Mesh, vertex: int, other: int) -> float:
 
 
 @kernel
-def _blur(mesh: _Mesh, vertex: int, other: int) -> float:
-    """How much the spread of colours would grow."""
-    change, one, two = (
-        sub(row(mesh.colours, vertex), row(mesh.colours, other)),
-        mesh.colours[vertex, 3],
-        mesh.colours[other, 3],
-    )
-    return dot(change, change) * np.sqrt(one * two / (one + two))
-
-
-@kernel
 def _may_merge(mesh: _Mesh, vertex: int, other: int) -> bool:
     """No face may turn over, and no tube be pinched flat, as it is if the two have a third neighbour in common."""
     first, stop = mesh.starts[vertex], mesh.starts[vertex + 1]
@@ -170,10 +150,6 @@ def _merge(mesh: _Mesh, vertex: int, other: int) -> None:
                 face[corner] = other
     for column in range(11):
         mesh.quadrics[other, column] += mesh.quadrics[vertex, column]
-    one, two = mesh.colours[vertex, 3], mesh.colours[other, 3]
-    blend = add(scaled(row(mesh.colours, vertex), one), scaled(row(mesh.colours, other), two))
-    set_row(mesh.colours, other, scaled(blend, 1 / (one + two)))
-    mesh.colours[other, 3] = one + two
     mesh.marks[vertex], mesh.marks[other] = -2, -1
 
 
@@ -186,8 +162,6 @@ def _compact(mesh: _Mesh) -> tuple[int, int]:
             set_row(mesh.vertices, vertices, row(mesh.vertices, vertex))
             for column in range(11):
                 mesh.quadrics[vertices, column] = mesh.quadrics[vertex, column]
-            for column in range(4):
-                mesh.colours[vertices, column] = mesh.colours[vertex, column]
             mesh.marks[vertex] = vertices
             vertices += 1
     for face in range(len(mesh.faces)):

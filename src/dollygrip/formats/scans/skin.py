@@ -21,14 +21,13 @@ RIM_WEIGHT, STIFFNESS = 0.15, 0.04
 """Beside a disc's face: how much its rim counts, and how much a vertex is held to the mean of its points."""
 
 # Columns of sums over the planes that place a vertex.
-_WEIGHT, _COUNT, _POINT, _COLOUR, _PULL, _SQUARES, _PRODUCTS, _WIDTH = 0, 1, 2, 5, 8, 11, 14, 17
+_WEIGHT, _COUNT, _POINT, _PULL, _SQUARES, _PRODUCTS, _WIDTH = 0, 1, 2, 5, 8, 11, 14
 
 
 class Skin(NamedTuple):
     vertices: Floats
     faces: Ints
     """Wound to face outwards."""
-    colours: Floats
 
 
 def skin_of(solid: Occupancy) -> Skin:
@@ -38,7 +37,7 @@ def skin_of(solid: Occupancy) -> Skin:
     sums = np.zeros((min(2 * len(faces), 8 * len(slots)) + 1, _WIDTH), np.float32)
     cubes = np.zeros((len(sums), 3), np.int32)
     count = _connect(solid, slots, sides, numbers, faces, cubes, sums)
-    skin = Skin(np.empty((count, 3)), faces, np.empty((count, 3)))
+    skin = Skin(np.empty((count, 3)), faces)
     _place(cubes, sums, skin)
     return skin
 
@@ -86,7 +85,7 @@ def _connect(solid: Occupancy, slots: Ints, sides: Ints, numbers: Ints, faces: I
                         numbers[slot] = count
                     vertex = numbers[slot] - 1
                     spoke = sub(point, (float(cx), float(cy), float(cz)))
-                    _add_plane(sums[vertex], spoke, normal, weight, row(solid.colours, disc))
+                    _add_plane(sums[vertex], spoke, normal, weight)
                     if corner < 3:
                         faces[face, corner] = vertex
                     if corner != 1:
@@ -110,12 +109,11 @@ def _surface_towards(solid: Occupancy, disc: int, free: Vec) -> tuple[Vec, Vec, 
 
 
 @kernel
-def _add_plane(sums: Any, point: Vec, normal: Vec, weight: float, colour: Vec) -> None:
+def _add_plane(sums: Any, point: Vec, normal: Vec, weight: float) -> None:
     sums[_WEIGHT] += weight
     sums[_COUNT] += 1
     for axis in range(3):
         sums[_POINT + axis] += point[axis]
-        sums[_COLOUR + axis] += weight * colour[axis]
         sums[_PULL + axis] += weight * normal[axis] * dot(normal, point)
         sums[_SQUARES + axis] += weight * normal[axis] ** 2
         sums[_PRODUCTS + axis] += weight * normal[axis] * normal[(axis + 1) % 3]
@@ -138,4 +136,3 @@ def _place(cubes: Ints, sums: Any, skin: Skin) -> None:
         shift = dot(cross(b, c), left), dot(cross(c, a), left), dot(cross(a, b), left)
         place = add(mean, limited(scaled(shift, 1 / dot(a, cross(b, c))), 1.0))
         set_row(skin.vertices, vertex, add(place, _three(cubes, vertex, 0, 1.0)))
-        set_row(skin.colours, vertex, _three(sums, vertex, _COLOUR, share))

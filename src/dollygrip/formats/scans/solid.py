@@ -1,17 +1,19 @@
 """From a scan's points to the coloured triangles of a solid level."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dollygrip.formats.scans import floaters, splats
 from dollygrip.formats.scans.cells import Samples, cell_size, finest_cell, gathered
 from dollygrip.formats.scans.cloud import Cloud, sample_of
 from dollygrip.formats.scans.gaps import close_gaps, close_holes
 from dollygrip.formats.scans.occupancy import occupied
+from dollygrip.formats.scans.painting import painted
 from dollygrip.formats.scans.planes import Planes, fitted, neighbours_of
 from dollygrip.formats.scans.simplifying import simplified
-from dollygrip.formats.scans.skin import Skin, skin_of
+from dollygrip.formats.scans.skin import skin_of
 from dollygrip.model.arrays import Floats
 from dollygrip.model.errors import BadInput
 
@@ -24,8 +26,8 @@ MOST_CELLS_PER_M = 25
 
 
 class Solid(NamedTuple):
-    skin: Skin
-    """In the cloud's own coordinates."""
+    arrays: dict[str, NDArray[Any]]
+    """Those of a `Painting`, or its `corners` alone if the scan has no colours. They are in the cloud's coordinates."""
     cell_m: float
     left_out: float
     """The share of the points that were faint, stray or far off."""
@@ -50,10 +52,9 @@ def solid_of(cloud: Cloud, scale: float) -> Solid:
     close_holes(solid, planes.shares[kept], WIDEST_HOLE_M * per_m)
     left_out = 1 - share * cells.counts[kept].sum() / total
     del cells, planes, near
-    skin = skin_of(solid)
-    del solid
-    skin = simplified(skin)
-    return Solid(skin._replace(vertices=skin.vertices * (size / scale) + middle), size, float(left_out))
+    vertices, faces = simplified(skin_of(solid))
+    arrays = {"corners": vertices[faces]} if cloud.colours is None else painted(vertices[faces], solid)._asdict()
+    return Solid(arrays | {"corners": arrays["corners"] * (size / scale) + middle}, size, float(left_out))
 
 
 def grain_of(points: Floats) -> float:
