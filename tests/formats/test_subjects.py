@@ -88,9 +88,8 @@ def test_motion_capture_walks_on_the_ground_without_its_sway(tmp_path):
         read(tmp_path, BVH[:2000], "a.bvh")
 
 
-def test_joints_are_where_bvhio_has_them(data):
+def test_joints_are_where_pybvh_has_them(data):
     path = data / "data" / "trajectories" / "bvh_cmu_02_01_walk" / "02_01.bvh"
-    root = pytest.importorskip("bvhio").readAsHierarchy(str(path)).loadPose(200)
-    theirs = np.array([joint.PositionWorld for joint, _, _ in root.layout()])
+    theirs = pytest.importorskip("pybvh").read_bvh_file(path).joint_positions()[200]
     ours = joint_positions(path.read_text())[1][200]
     assert np.linalg.norm(theirs[:, None] - ours, axis=2).min(axis=1).max() < 1e-3

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from operator import attrgetter
-from typing import TypeAlias
 
 from dollygrip.framing.composition import Relation
 from dollygrip.framing.constraints import Constraint
@@ -53,7 +52,7 @@ class Setup:
         return self.name, self.subjects, tuple(map(str, self.shot))
 
 
-Shots: TypeAlias = Setup | Rig | str | Iterable[Setup] | Iterable[Constraint]
+type Shots = Setup | Rig | str | Iterable[Setup] | Iterable[Constraint]
 
 
 def as_setups(name: str, shots: Shots) -> list[Setup]:

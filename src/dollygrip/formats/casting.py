@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -30,7 +29,7 @@ STILL_WITHIN = 1e-6
 MODELS_FRONT = (0.0, -1.0, 0.0)
 """The way that characters are modelled to face, in glTF and in Blender."""
 
-Subjects: TypeAlias = Mapping[str, str | Sequence[float] | None]
+type Subjects = Mapping[str, str | Sequence[float] | None]
 """Nodes by name, each with the axis that it faces along, if that is given."""
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from dollygrip.formats.source import about
 from dollygrip.model.errors import BadInput
@@ -13,7 +13,7 @@ from dollygrip.model.store import whole_file
 NAME = "manifest.jsonl"
 FORMAT, VERSION = "dollygrip-manifest", 1
 
-Digests: TypeAlias = Mapping[str, str | None]
+type Digests = Mapping[str, str | None]
 """The SHA-256 of each file, by its path; None for one that is missing."""
 
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -39,15 +39,12 @@ class Table(BaseModel):
         return table
 
 
-Model = TypeVar("Model", bound=Table)
-
-
 def listed(value: Any) -> Any:
     """One item stands for a list of it."""
     return value if isinstance(value, list) else [value]
 
 
-def read_toml(path: Path, model: type[Model]) -> Model:
+def read_toml[Model: Table](path: Path, model: type[Model]) -> Model:
     with about(path):
         if path.is_file() and path.stat().st_size > MOST_BYTES:
             raise BadInput(f"is over the limit of {MOST_BYTES >> 20} MB")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,10 +14,10 @@ from dollygrip.framing.terms import Band, Optics, Range, Terms
 from dollygrip.model.arrays import positive
 from dollygrip.model.errors import BadInput
 
-Wanted: TypeAlias = float | Sequence[float]
+type Wanted = float | Sequence[float]
 """The best value, with a usual allowance either side; `(least, most)`; or `(least, best, most)`."""
 
-Cast: TypeAlias = Mapping[str, Actor]
+type Cast = Mapping[str, Actor]
 
 IN_PICTURE: Band = (-1.0, -0.8, 0.8, 1.0)
 """Anywhere on screen, but better off the edges."""

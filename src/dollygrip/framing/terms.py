@@ -6,7 +6,7 @@ a subject is unhidden.
 
 import math
 import struct
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 from dollygrip.geometry.solids import Solids
 from dollygrip.model.arrays import Floats, Vec
 
-Table: TypeAlias = NDArray[Any]
-Term: TypeAlias = Any
+type Table = NDArray[Any]
+type Term = Any
 """One row of a table."""
 
-Range: TypeAlias = tuple[float, float, float]
+type Range = tuple[float, float, float]
 """The least, the best and the most."""
 
-Band: TypeAlias = tuple[float, float, float, float]
+type Band = tuple[float, float, float, float]
 """Along one axis of the screen: the least allowed, the two ends of what is ideal, and the most allowed."""
 
 ANYWHERE: Band = (-math.inf, -math.inf, math.inf, math.inf)

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar, cast, overload
+from typing import Any, cast, overload
 
 from numba.core import types
 from numba.core.registry import CPUDispatcher
@@ -12,13 +12,11 @@ from numba.core.typing.templates import AbstractTemplate
 from dollygrip.geometry.kernel_cache import open_cache
 from dollygrip.geometry.kernel_compiler import Compiler, translated
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 
 @overload
-def kernel(function: Function, /) -> Function: ...
+def kernel[Function: Callable[..., Any]](function: Function, /) -> Function: ...
 @overload
-def kernel(*, nogil: bool = False) -> Callable[[Function], Function]: ...
+def kernel[Function: Callable[..., Any]](*, nogil: bool = False) -> Callable[[Function], Function]: ...
 def kernel(function: Any = None, /, *, nogil: bool = False) -> Any:
     """Compiles a function on its first call, from Python or from another kernel.
 
@@ -35,7 +33,7 @@ def kernel(function: Any = None, /, *, nogil: bool = False) -> Any:
 
 
 @functools.cache
-def without_gil(function: Function) -> Function:
+def without_gil[Function: Callable[..., Any]](function: Function) -> Function:
     """The `nogil` twin of a kernel that some callers run per frame and others on the thread pool."""
     original: Any = function
     options = {**original.targetoptions, "nogil": True}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from dollygrip.model.poses import Poses
 if TYPE_CHECKING:
     from dollygrip.geometry.world import World
 
-Texture: TypeAlias = NDArray[np.uint8]
+type Texture = NDArray[np.uint8]
 
 
 class Material:

@@ -3,7 +3,7 @@
 `solids[:1]` is the level alone and `solids[1:]` the movers alone. A copy of the table freezes the movers.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +28,8 @@ SOLID = np.dtype(
     ]
 )
 
-Solids: TypeAlias = NDArray[Any]
-Solid: TypeAlias = Any
+type Solids = NDArray[Any]
+type Solid = Any
 """One row of the table."""
 
 _ANY_LENGTH = 1 << 40

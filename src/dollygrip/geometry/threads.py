@@ -4,12 +4,12 @@ import functools
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeAlias
+from typing import Any
 
-Progress: TypeAlias = Callable[[float], None]
+type Progress = Callable[[float], None]
 """Told the share of the work that is done, from 0 to 1."""
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 
 
 @functools.cache

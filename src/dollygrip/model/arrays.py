@@ -1,18 +1,18 @@
 """Callers' numbers, checked and put in the one layout that kernels are compiled for."""
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dollygrip.model.errors import BadInput
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
-Vec: TypeAlias = tuple[float, float, float]
-Quat: TypeAlias = tuple[float, float, float, float]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+type Vec = tuple[float, float, float]
+type Quat = tuple[float, float, float, float]
 """A rotation, as x, y, z, w."""
 
 

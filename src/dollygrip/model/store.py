@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import platformdirs
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from dollygrip.model.errors import BadInput
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 MOST_UNPACKED_BYTES = 16 << 30
 ABANDONED_S = 600

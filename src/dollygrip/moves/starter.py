@@ -5,7 +5,6 @@ A setting is one number, or several that the move eases through. Lengths are in 
 
 import functools
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from dollygrip.model.lens import Lens
 from dollygrip.model.subject import HUMAN_HEIGHT
 from dollygrip.moves.move import BEARING, FIRST_X, FIRST_Y, FIXED, KINDS, ONE, RANGE, RISE, ROLL, TWO, Move
 
-Setting: TypeAlias = float | tuple[float, ...]
+type Setting = float | tuple[float, ...]
 
 SOURCE = "generated"
 KEYS_PER_S = 30

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -21,7 +21,7 @@ from dollygrip.render.lettering import PAPER, lettered
 from dollygrip.render.renderer import SIZE, Renderer
 from dollygrip.render.textures import Pixels
 
-Draw: TypeAlias = Callable[[list[int]], Iterator[Pixels]]
+type Draw = Callable[[list[int]], Iterator[Pixels]]
 """Gives the pictures of some rising frames of a track."""
 
 MOST_FPS = 30.0

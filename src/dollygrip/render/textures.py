@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.vectors import clamp
 from dollygrip.model.arrays import Floats, Ints, Vec
 
-Pixels: TypeAlias = NDArray[np.uint8]
+type Pixels = NDArray[np.uint8]
 """(height, width, 3) in sRGB, top row first."""
 
 MOST_HALVINGS = 11

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +22,7 @@ from dollygrip.rigs.aiming import Reaimer, reaimed
 from dollygrip.rigs.occluders import occluders
 from dollygrip.roadmap.roadmap import Roadmap
 
-Subjects: TypeAlias = Mapping[str, Subject]
+type Subjects = Mapping[str, Subject]
 
 SHORTEST_STEP_S = 1e-6
 """A shorter `dt` is a pause: the picture holds."""

@@ -1,16 +1,14 @@
 """Values that remember: each follows a target from frame to frame, and starts on the first that it is given."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from dollygrip.geometry.vectors import ZERO, moved
 from dollygrip.model.arrays import Vec
 from dollygrip.rigs.damping import damp, damp_angle, damp_point
 
-Value = TypeVar("Value", float, Vec)
 
-
-class _Spring(Generic[Value]):
+class _Spring[Value: (float, Vec)]:
     def __init__(self, step: Callable[..., tuple[Value, Value]], rest: Value, start: Value | None) -> None:
         self._step: Any = step
         self._was: Value | None = start

@@ -1,7 +1,6 @@
 """A rig made of stages."""
 
 import math
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ from dollygrip.rigs.springs import Tracker
 from dollygrip.rigs.stages.stage import Pose, Stage, Tick
 from dollygrip.rigs.wrapper import Wrapper
 from dollygrip.roadmap.roadmap import Roadmap
-
-Kind = TypeVar("Kind", bound=Stage)
 
 _TOW_HEIGHTS = 0.05
 """A subject with no `forward` faces away from a point that it tows this far behind, so a shuffle does not turn it."""
@@ -54,7 +51,7 @@ class Stack(Wrapper):
         stack._stack(rig, stages, max_acceleration)
         return stack
 
-    def stage(self, kind: type[Kind]) -> Kind:
+    def stage[Kind: Stage](self, kind: type[Kind]) -> Kind:
         """The first stage of that class."""
         for stage in self.stages:
             if isinstance(stage, kind):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 from dollygrip.framing.sizes import plain
 from dollygrip.model.errors import BadInput, suggestion
@@ -41,4 +41,4 @@ class Choice:
         raise BadInput(f'"{self.name}" cannot be "{value}"; {suggestion(str(value), self.choices)}')
 
 
-Control: TypeAlias = Slider | Choice
+type Control = Slider | Choice

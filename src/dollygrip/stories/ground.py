@@ -5,13 +5,13 @@ import itertools
 import math
 import random
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dollygrip.stories.scenery import Rectangle
 
-Point: TypeAlias = tuple[float, float]
+type Point = tuple[float, float]
 
 NEARBY = 2.0
 """Metres: the side of the squares by which obstacles are looked up, and more than any character's radius."""

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from dollygrip.geometry.scene import Material, Mesh
 from dollygrip.model.arrays import Floats, Vec
 from dollygrip.render.textures import Pixels, greys, mottle
 
-Rectangle: TypeAlias = tuple[float, float, float, float]
+type Rectangle = tuple[float, float, float, float]
 """West, south, east and north."""
 
 SIDE = 256

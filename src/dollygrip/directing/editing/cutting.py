@@ -4,7 +4,7 @@ Time is counted in beats, and a cut falls only between two of them.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ CUT_PER_PACE = 0.6
 STALE = 2.5
 """A shot grows no dearer after this many times the pace."""
 
-Joins: TypeAlias = Callable[[int, Ints, Ints], Floats]
+type Joins = Callable[[int, Ints, Ints], Floats]
 """For the start of a beat, the extra cost of a cut from each of some cameras (rows) to each of others (columns)."""
 
 

@@ -4,7 +4,7 @@ import base64
 import functools
 import json
 import struct
-from typing import Any, TypeAlias
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -15,7 +15,7 @@ from dollygrip.formats.source import Source, read_bytes
 from dollygrip.model.errors import BadInput
 from dollygrip.model.extras import import_extra
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 GLB_MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}

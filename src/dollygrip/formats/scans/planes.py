@@ -4,7 +4,7 @@ Lengths are in cells.
 """
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -23,7 +23,7 @@ CLEAN_SHARE = 0.88
 ALIKE = math.cos(math.radians(20))
 CHUNK = 1 << 14
 
-Plane: TypeAlias = tuple[Vec, Vec]
+type Plane = tuple[Vec, Vec]
 """A point and a unit normal."""
 
 

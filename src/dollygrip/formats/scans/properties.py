@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from dollygrip.model.arrays import Floats, Vec
 from dollygrip.model.axes import as_direction
 from dollygrip.model.errors import BadInput
 
-Columns: TypeAlias = Mapping[str, NDArray[Any]]
+type Columns = Mapping[str, NDArray[Any]]
 
 SH_CONSTANT = 0.5 / math.sqrt(math.pi)
 """The spherical harmonic of degree 0."""

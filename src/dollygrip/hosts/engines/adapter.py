@@ -3,7 +3,7 @@
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from dollygrip.model.lens import CAMERA_RADIUS, Lens
 from dollygrip.model.subject import HUMAN_HEIGHT, Subject
 from dollygrip.rigs.rig import Rig
 from dollygrip.roadmap.roadmap import Roadmap
-
-Value = TypeVar("Value")
 
 
 class Part(NamedTuple):
@@ -150,7 +148,7 @@ def unique(name: str, taken: Mapping[str, Any]) -> str:
     return next(each for each in numbered if each not in taken) if name in taken else name
 
 
-def _for_each(option: str, given: Any, names: Mapping[str, Part], default: Value) -> dict[str, Value]:
+def _for_each[Value](option: str, given: Any, names: Mapping[str, Part], default: Value) -> dict[str, Value]:
     """An option that is one value for all subjects, or a value for some by name."""
     if not isinstance(given, Mapping):
         return dict.fromkeys(names, given)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from dollygrip.jobs.batch.version import code_version
 from dollygrip.jobs.batch.workers import Site, Workers
@@ -25,7 +25,7 @@ class Lane(NamedTuple):
     """How many orders it may have at once."""
 
 
-Crew: TypeAlias = Callable[[], dict[Any, Lane]]
+type Crew = Callable[[], dict[Any, Lane]]
 """Gives the lanes that there are now."""
 
 

@@ -4,9 +4,7 @@ import dataclasses
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
-
-Step = TypeVar("Step")
+from typing import Any
 
 KEY_OF = {"path": "level", "start": "from", "end": "to", "lens_mm": "lens"}
 """Other fields have the name of their key."""
@@ -14,7 +12,7 @@ PATHS = ("level", "assets", "output", "overview", "shots", "moves")
 POINTS = ("from", "to", "focus", "via")
 
 
-def filled(step: type[Step], settings: Mapping[str, Any]) -> Step:
+def filled[Step](step: type[Step], settings: Mapping[str, Any]) -> Step:
     keys = {field.name: KEY_OF.get(field.name, field.name) for field in dataclasses.fields(step)}  # type: ignore[arg-type]
     return step(**{name: _as_option(key, settings[key]) for name, key in keys.items() if key in settings})
 

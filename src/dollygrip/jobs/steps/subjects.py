@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from dollygrip.jobs.steps.level import Level
 from dollygrip.jobs.steps.voice import Voice
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from dollygrip.geometry.scene import Scene
     from dollygrip.model.motion import Motion
 
-Value = TypeVar("Value")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".bvh")
 
 
@@ -57,7 +56,7 @@ class Subjects:
             level.voice.say(f'subject "{name}": {motion.height:.3g} m tall, {span}')
         return scene, motions
 
-    def _each(self, option: str, values: list[Value] | None) -> list[Value | None]:
+    def _each[Value](self, option: str, values: list[Value] | None) -> list[Value | None]:
         count = len(self.subject or ())
         if values and len(values) not in (1, count):
             raise BadInput(

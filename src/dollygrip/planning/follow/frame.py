@@ -1,7 +1,7 @@
 """One frame of a follow camera: watch the subject, foresee it, move along the plan, improve it, and perhaps cut."""
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,7 @@ from dollygrip.planning.watch import STEADY, VELOCITY, Watch, observe
 AFRESH, RESCUE = 0.0, -1.0
 """Cut costs that start a shot wherever the view is best: in any case, or only if there is a view."""
 
-Outcome: TypeAlias = tuple[Vec, Quat, Vec, tuple[float, float], bool, bool]
+type Outcome = tuple[Vec, Quat, Vec, tuple[float, float], bool, bool]
 """The camera's position and rotation; the chest; the speeds of both; whether it cut; and whether it is lost."""
 
 _ROUTE_BERTH = 2.2

@@ -1,7 +1,7 @@
 """Places where the user wants the camera at chosen times."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from dollygrip.model.motion import Motion
 from dollygrip.planning.hindsight.take import room_at
 from dollygrip.roadmap.roadmap import Roadmap
 
-Pins: TypeAlias = Mapping[Any, ArrayLike]
+type Pins = Mapping[Any, ArrayLike]
 """A position for a time, or for a pair of times between which the camera stands still."""
 
 CLOSEST_S = 0.1

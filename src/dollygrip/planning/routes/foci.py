@@ -1,7 +1,7 @@
 """What a route looks at: any number of points and moving subjects."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from dollygrip.model.arrays import Floats, as_vec, interpolated
 from dollygrip.model.errors import BadInput
 from dollygrip.model.motion import Motion
 
-Focus: TypeAlias = ArrayLike | Motion | Sequence[ArrayLike | Motion] | None
+type Focus = ArrayLike | Motion | Sequence[ArrayLike | Motion] | None
 
 MOST_FOCI = 64
 _MOMENTS = 128

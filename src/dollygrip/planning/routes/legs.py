@@ -3,7 +3,7 @@
 import math
 import weakref
 from collections.abc import Callable, Generator
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -31,8 +31,7 @@ from dollygrip.planning.routes.search import (
 from dollygrip.planning.routes.shortcuts import shorten, stretch_cost
 from dollygrip.roadmap.roadmap import Roadmap
 
-Result = TypeVar("Result")
-Steps: TypeAlias = Generator[int, None, Result]
+type Steps[Result] = Generator[int, None, Result]
 """Work that pauses now and then, to say how many units it has just done."""
 
 _PASSES = (3, 2)
