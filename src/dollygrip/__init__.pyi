@@ -71,8 +71,8 @@ from .moves.player import MovePlayer as MovePlayer
 from .moves.retarget import retarget as retarget
 from .moves.starter import starter_moves as starter_moves
 from .planning.route import Route as Route
+from .planning.tours.parts import Unreached as Unreached
 from .planning.tours.tour import Tour as Tour
-from .planning.tours.tour import Unreached as Unreached
 from .planning.tours.tour import tour as tour
 from .planning.transition import Planning as Planning
 from .planning.transition import plan as plan

@@ -6,7 +6,9 @@ import numpy as np
 
 from dollygrip.geometry.primitives import box
 from dollygrip.geometry.scene import Mesh, Scene
+from dollygrip.geometry.world import World
 from dollygrip.model.errors import NoRoute
+from dollygrip.model.lens import CAMERA_RADIUS
 from dollygrip.model.motion import Motion
 from dollygrip.planning.transition import plan
 from dollygrip.rigs.follow import Follow
@@ -14,10 +16,10 @@ from dollygrip.rigs.warm import warm_rigs
 from dollygrip.roadmap.roadmap import Roadmap
 
 
-def warm_up(*, director: bool = False, moves: bool = False) -> None:
+def warm_up(*, director: bool = False, moves: bool = False, tours: bool = False) -> None:
     """Compiles, or loads from the cache, all that baking, planning, the rigs and a one-subject `film` call.
 
-    The live `director` and the rig that plays `moves` are added if asked for.
+    The live `director`, the rig that plays `moves`, and `tours` are added if asked for.
     """
     from dollygrip.directing.film import film
 
@@ -33,14 +35,28 @@ def warm_up(*, director: bool = False, moves: bool = False) -> None:
         film(roadmap, pair, fps=30, style="coverage", live=True)
     if moves:
         film(roadmap, {"hero": walk}, fps=30, style="moves", live=True)
+    if tours:
+        rehearse_tour()
 
 
 def rehearsal_roadmap() -> Roadmap:
+    return Roadmap.bake(_rehearsal_world())
+
+
+def _rehearsal_world() -> World:
     meshes = [Mesh("ground", *box((-8, -4, -1), (8, 4, 0))), Mesh("pillar", *box((-1, -1, 0), (1, 1, 3)))]
-    return Roadmap.bake(Scene(meshes).world)
+    return Scene(meshes).world
 
 
 def rehearse_planning(roadmap: Roadmap) -> None:
     plan(roadmap, (-3, 0, 1), (3, 0, 1), focus=(4, 0, 1)).track(fps=10)
     with contextlib.suppress(NoRoute):  # A refusal runs the slower ways of trying, too.
         plan(roadmap, (-3, 0, 1), (0, 0, 1))
+
+
+def rehearse_tour() -> None:
+    """On a roadmap that needs no bake, so that this can run beside a process that is compiling one."""
+    from dollygrip.planning.tours.tour import tour
+
+    roadmap = Roadmap(_rehearsal_world(), CAMERA_RADIUS, np.array([(-4.0, 0.0, 1.5, 1.0)]), np.empty((0, 2), np.int32))
+    tour(roadmap, seconds=4, fps=10, start=(-4, 0, 1))

@@ -11,7 +11,7 @@ from typing import Literal
 _expected: set[str] = set()
 
 
-def expect(stage: Literal["solver", "pictures", "report", "planning"]) -> None:
+def expect(stage: Literal["solver", "pictures", "report", "planning", "tour"]) -> None:
     """Says that the running command will come to that stage."""
     _expected.add(stage)
 
@@ -47,6 +47,10 @@ def rehearse(stages: list[str]) -> None:
         from dollygrip.warm import rehearsal_roadmap, rehearse_planning
 
         rehearse_planning(rehearsal_roadmap())
+    if "tour" in stages:
+        from dollygrip.warm import rehearse_tour
+
+        rehearse_tour()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """A camera's path from above, on a plan of the level that is cut away at the path's own height."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from dollygrip.geometry.scene import Scene
 from dollygrip.geometry.world import World
-from dollygrip.model.arrays import Floats, Ints, as_floats, as_vec, interpolated
+from dollygrip.model.arrays import Floats, Ints, as_floats, as_rotations, as_vec, interpolated
 from dollygrip.model.store import PathLike
 from dollygrip.planning.timing import arc_lengths
 from dollygrip.render.clips import save_picture
@@ -22,10 +22,11 @@ from dollygrip.render.packets import Eye
 from dollygrip.render.paints import as_paints
 from dollygrip.render.renderer import SUN, checked_size
 from dollygrip.render.shading import Shot
-from dollygrip.render.stage import staged
+from dollygrip.render.stage import rotation_matrix, staged
 
 SIZE = (1200, 800)
 LEGEND_HEIGHT = 48
+WHISKERS = 61
 MARGIN = 1.3
 """The picture is this much wider than what is drawn on it."""
 
@@ -64,11 +65,14 @@ def save_overview(
     foci: ArrayLike = (),
     subjects: Mapping[str, ArrayLike] | None = None,
     cuts: ArrayLike = (),
+    rotations_xyzw: ArrayLike | None = None,
+    missed: Iterable[tuple[str, ArrayLike]] = (),
     size: tuple[int, int] = SIZE,
 ) -> None:
     """Draws the camera's `points`, coloured by the share of its focus or subjects that is `seen` from each.
 
     Beside them go the `shortest` route, the `foci` and the paths of `subjects`. `cuts` are the points that follow one.
+    With `rotations_xyzw`, whiskers show where it looks. `missed` are names and places to flag.
     """
     camera = as_floats("points", points, None, 3)
     shares = None if seen is None else as_floats("seen", seen, len(camera))
@@ -84,6 +88,13 @@ def save_overview(
     for walk in walks:
         _line(pen, area.fine(walk), SUBJECT, 2)
         legend["subject"] = SUBJECT
+    if rotations_xyzw is not None:
+        _draw_whiskers(pen, area, camera, as_rotations("rotations_xyzw", rotations_xyzw, len(camera)))
+        legend["looking"] = SUBJECT
+    for name, place in missed:
+        ((x, y),) = area.fine(np.array([as_vec(name, place)]))
+        pen.circle((x, y), 6 * FINE, BAD, PAPER, 2 * FINE)
+        _write(pen, (x, y - 18 * FINE), name, "mm")
     shots = np.split(np.arange(len(camera)), np.asarray(cuts, int))
     legend = _draw_path(pen, area, camera, shares, shots, "subject" if walks else "focus") | legend
     if len(direct):
@@ -154,6 +165,12 @@ def _draw_path(
             _line(pen, places[span], colours[grades[run[0]]], 5)
             metres[grades[run[0]]] += arc_lengths(points[span])[-1]
     return {f"{names[grade]}, {metres[grade]:.1f} m": colours[grade] for grade in np.unique(grades)[::-1]}
+
+
+def _draw_whiskers(pen: ImageDraw.ImageDraw, area: _Map, points: Floats, rotations_xyzw: Floats) -> None:
+    for frame in np.linspace(0, len(points) - 1, min(len(points), WHISKERS)).astype(int):
+        tip = points[frame] - 30 * area.pixel * rotation_matrix(rotations_xyzw[frame])[:, 2]
+        _line(pen, area.fine(np.array([points[frame], tip])), SUBJECT, 2)
 
 
 def _draw_legend(pen: ImageDraw.ImageDraw, area: _Map, legend: Mapping[str, _Colour]) -> None:

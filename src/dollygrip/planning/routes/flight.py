@@ -77,7 +77,7 @@ def fly(route: Flown, fps: float, lens: Lens, seconds: float | None, limits: Lim
     if seconds is not None and duration > seconds:
         raise NoRoute(f"the move of {alongs[-1]:.3g} m needs {duration:.3g} s to keep its limits, not {seconds:g} s")
     rotations = np.empty((len(times), 4))
-    _rotations(angles, rotations)
+    level_rotations(angles, rotations)
     return Track(
         times,
         positions,
@@ -170,7 +170,7 @@ def _haste(positions: Floats, angles: Floats, fps: float, limits: Limits) -> flo
 
 
 @kernel
-def _rotations(angles: Floats, rotations: Floats) -> None:
+def level_rotations(angles: Floats, rotations: Floats) -> None:
     for frame in range(len(angles)):
         turn = rotations[frame]
         turn[0], turn[1], turn[2], turn[3] = from_angles(angles[frame, 0], angles[frame, 1], 0.0)

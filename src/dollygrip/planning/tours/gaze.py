@@ -1,0 +1,277 @@
+"""Where a tour looks: at what it has not seen yet, broadly ahead, never at a near wall, and turning calmly.
+
+The pan is chosen for the whole tour by dynamic programming, and then the tilt. Each state's best past carries the set
+of patches that it has shown, so nothing is counted twice.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.memory import on_stack
+from dollygrip.geometry.rotations import angles_of, direction_of, wrapped
+from dollygrip.geometry.vectors import UP, cross, dot, row, sub, unit
+from dollygrip.model.arrays import Bools, Floats, Ints
+from dollygrip.model.lens import Lens
+from dollygrip.planning.tours.patches import Patches, Sights
+from dollygrip.planning.tours.path import softened, spline
+from dollygrip.planning.tours.venue import Venue
+
+BEAT_S = 0.5
+"""The time between choices."""
+
+PANS, MOST_PAN = 48, 3
+"""Ways to face, and how many of them a beat may turn by: 45° a second."""
+
+TILT_STEP, TILTS, MOST_TILT = math.radians(3), 41, 2
+
+NEAR_WALL = 2.5
+"""Metres: a picture is the worse the more of it is nearer than this."""
+
+AHEAD, ASIDE = math.radians(25), math.radians(75)
+"""Looking this far off the way of travel costs nothing, and this far about as much as a new view gains."""
+
+BLUR_S = 2.5
+
+_SLOTS, _MEMORY_BEATS = 8192, 240
+_PAN_STEP, _SPANS = 2 * math.pi / PANS, 3 * PANS + 1
+_YAWS: Floats = np.arange(PANS, dtype=np.float64) * _PAN_STEP
+
+
+class Mark(NamedTuple):
+    """A point to look at, at a time."""
+
+    time_s: float
+    point: Floats
+
+
+class _Axis(NamedTuple):
+    """The states of the pan (0) or of the tilt (1)."""
+
+    which: int
+    lowest: float
+    step: float
+    most: int
+    turn_cost: float
+    half_along: float
+    half_across: float
+    """Half the picture's angle along this axis, and along the other."""
+
+
+class _Memory(NamedTuple):
+    """Patches lately in sight each have one of a ring of slots."""
+
+    slot_of: Ints
+    owners: Ints
+    born: Ints
+    shown: Ints
+    """Before and after a beat, for each state, a bit for each slot."""
+
+
+def gaze(
+    venue: Venue, lens: Lens, eyes: Floats, beat_s: float, sights: Sights, marks: list[Mark], loop: bool
+) -> Floats:
+    """Yaw and pitch at each beat. The last of a loop is its first, give or take whole turns."""
+    halves = math.atan(lens.half_height * lens.aspect), math.atan(lens.half_height)
+    ahead = _travel(eyes, beat_s, loop) / venue.pace
+    rest = _resting_pitch(venue, eyes, ahead, loop)
+    aims = [(np.arange(len(eyes)) * beat_s - mark.time_s, mark.point - eyes) for mark in marks]
+    worths = np.add.reduceat(np.r_[venue.patches.worths[sights.patches], 0.0], sights.firsts[:-1])
+    unit_gain = 0.025 * max(float(worths.mean()), 1.0)
+
+    pan = _Axis(0, 0.0, _PAN_STEP, MOST_PAN, 0.03, *halves)
+    costs = _pan_costs(venue, eyes, ahead, rest, halves[0])
+    for lags, spans in aims:
+        near = np.flatnonzero(abs(lags) < 3.0)
+        offs = _between(_YAWS, np.arctan2(spans[near, 1], spans[near, 0])[:, None])
+        costs[near] += _heed(lags[near]) * np.minimum(offs / 0.25, offs**2 / 0.25**2)
+    yaws = _chosen(venue.patches, sights, eyes, pan, rest, costs, unit_gain, loop)
+
+    tilt = _Axis(1, -TILT_STEP * (TILTS // 2), TILT_STEP, MOST_TILT, 0.1, *halves[::-1])
+    pitches = tilt.lowest + TILT_STEP * np.arange(TILTS)
+    costs = ((pitches - rest[:, None]) / math.radians(14)) ** 2
+    for lags, spans in aims:
+        near = np.flatnonzero(abs(lags) < 3.0)
+        wanted = np.arctan2(spans[near, 2], np.hypot(spans[near, 0], spans[near, 1]))[:, None]
+        costs[near] += _heed(lags[near]) * ((pitches - wanted) / 0.25) ** 2
+    return np.c_[yaws, _chosen(venue.patches, sights, eyes, tilt, yaws, costs, unit_gain, loop)]
+
+
+def steered(chosen: Floats, beats: Floats, loop: bool) -> Floats:
+    """The angles at any time, in beats: a smooth curve near the `chosen` ones."""
+    count, width = len(chosen) - 1, BLUR_S / BEAT_S + 1
+    if loop:
+        drift = (chosen[-1] - chosen[0]) / count
+        calm = softened(chosen[:-1] - np.arange(count)[:, None] * drift, width, True)
+        return spline(calm, beats, True) + beats[:, None] * drift
+    return spline(softened(np.pad(chosen, ((4, 4), (0, 0)), mode="edge"), width, False), beats + 4, False)
+
+
+def share_seen(patches: Patches, sights: Sights, eyes: Floats, angles: Floats, lens: Lens) -> float:
+    """The share of all the patches' area that is in the picture from any of the eyes."""
+    seen = np.zeros(len(patches.areas), bool)
+    _frame(patches.points, sights, eyes, angles, lens.half_height * lens.aspect, lens.half_height, seen)
+    return float(patches.areas[seen].sum() / max(patches.areas.sum(), 1e-300))
+
+
+def _between(angles: Floats, others: Floats) -> Floats:
+    return abs((angles - others + math.pi) % (2 * math.pi) - math.pi)
+
+
+def _heed(lags_s: Floats) -> Floats:
+    return 12.0 * np.cos(np.pi / 2 * (lags_s[:, None] / 3.0)) ** 4
+
+
+def _travel(eyes: Floats, beat_s: float, loop: bool) -> Floats:
+    """The velocity a moment later, as people look into a bend before they take it."""
+    steps = np.diff(eyes, axis=0) / beat_s
+    padded = np.pad(steps, ((0, 3), (0, 0)), mode="wrap" if loop else "edge")
+    return (padded[:-2] + padded[1:-1] + padded[2:]) / 3
+
+
+def _resting_pitch(venue: Venue, eyes: Floats, ahead: Floats, loop: bool) -> Floats:
+    """A little under level; along stairs; and further down from high in the air."""
+    pitches = -0.05 + 0.5 * np.arcsin((ahead[:, 2] / np.linalg.norm(ahead, axis=1).clip(0.5)).clip(-1, 1))
+    if venue.body.flying:
+        down, up = (venue.world.first_hit(eyes, (0, 0, way)).distances.clip(max=venue.patches.sight) for way in (-1, 1))
+        high = np.where(down < venue.patches.sight, down - np.minimum(up, venue.body.eye_height), 0.0)
+        pitches = 0.5 * pitches - np.arctan(high / (12.0 * venue.body.scale)).clip(0, 0.45)
+    return softened(pitches[:, None], 6, loop)[:, 0].clip(-0.7, 0.7)
+
+
+def _pan_costs(venue: Venue, eyes: Floats, ahead: Floats, pitches: Floats, half_width: float) -> Floats:
+    """For each beat and way to face: near walls, emptiness, and looking away from the way of travel."""
+    yaws, scale = _YAWS, venue.body.scale
+    level = np.cos(pitches)[:, None]
+    ways = np.stack([level * np.cos(yaws), level * np.sin(yaws), np.sin(pitches)[:, None] + 0 * yaws], axis=2)
+    depths = venue.world.first_hit(eyes[:, None], ways).distances / scale
+    offs = _between(yaws[:, None], yaws)
+    picture = np.cos(np.pi / 2 * (offs / (half_width + _PAN_STEP)).clip(0, 1))
+    picture /= picture.sum(axis=0)
+    crowded = (1.0 - depths / NEAR_WALL).clip(0) @ picture
+    empty = (depths > 2 * venue.patches.sight / scale) @ picture
+    astray = (_between(yaws, np.arctan2(ahead[:, 1], ahead[:, 0])[:, None]) - AHEAD).clip(0) / (ASIDE - AHEAD)
+    speeds = np.hypot(ahead[:, 0], ahead[:, 1]).clip(max=1.0)[:, None]
+    return 2.0 * crowded + 25.0 * crowded**2 + 1.5 * empty**4 + speeds * astray**2 * (1 + astray**2) / 2
+
+
+def _chosen(
+    patches: Patches,
+    sights: Sights,
+    eyes: Floats,
+    axis: _Axis,
+    others: Floats,
+    costs: Floats,
+    unit_gain: float,
+    loop: bool,
+) -> Floats:
+    """The best angle about one axis at each beat, given those about the other."""
+    beats, states = costs.shape
+    if loop:  # Both ends are held at what suits the beats round them.
+        barred = np.arange(states) != (costs[:3].sum(axis=0) + costs[-3:].sum(axis=0)).argmin()
+        costs[0, barred] = costs[-1, barred] = math.inf
+    slots = np.full(_SLOTS, -1), np.zeros(_SLOTS, np.int64), np.zeros((2, states, _SLOTS // 64), np.int64)
+    memory, moves = _Memory(np.zeros(len(patches.worths), np.int64), *slots), np.zeros((beats, states), np.int8)
+    state = _search(patches, sights, eyes, axis, np.ascontiguousarray(others), costs, 1.0 / unit_gain, memory, moves)
+    chosen = np.empty(beats)
+    for beat in range(beats - 1, -1, -1):
+        chosen[beat], state = state, state - int(moves[beat, state % states])
+    return axis.lowest + axis.step * chosen
+
+
+@kernel(nogil=True)
+def _search(
+    patches: Patches,
+    sights: Sights,
+    eyes: Floats,
+    axis: _Axis,
+    others: Floats,
+    costs: Floats,
+    weight: float,
+    memory: _Memory,
+    moves: Ints,
+) -> int:
+    """Fills in the move by which each state is best reached at each beat, and gives the best last state."""
+    states, ring = costs.shape[1], 0
+    scores, bettered, gains = on_stack(PANS, np.float64), on_stack(PANS, np.float64), on_stack(_SPANS, np.float64)
+    slots, lows, highs = on_stack(_SLOTS, np.int32), on_stack(_SLOTS, np.int32), on_stack(_SLOTS, np.int32)
+    worths = on_stack(_SLOTS, np.float32)
+    for state in range(states):
+        scores[state] = 0.0
+    for beat in range(len(costs)):
+        before, after, count = memory.shown[beat & 1], memory.shown[1 - (beat & 1)], 0
+        for entry in range(sights.firsts[beat], sights.firsts[beat + 1]):
+            patch = sights.patches[entry] + 0
+            yaw, pitch = angles_of(sub(row(patches.points, patch), row(eyes, beat)))
+            along, across = (pitch, yaw) if axis.which else (yaw % (2.0 * math.pi), pitch)
+            if abs(wrapped(across - others[beat])) < 0.95 * axis.half_across:
+                ring = _remember(memory, before, patch, beat, ring)
+                slots[count], worths[count] = memory.slot_of[patch], weight * patches.worths[patch]
+                # From -states to 2 states, so that a span need not wrap.
+                lows[count] = states + max(
+                    math.ceil((along - 0.93 * axis.half_along - axis.lowest) / axis.step), -states
+                )
+                highs[count] = states + min(
+                    math.floor((along + 0.93 * axis.half_along - axis.lowest) / axis.step) + 1, 2 * states
+                )
+                count += 1
+        for state in range(states):
+            bettered[state] = -math.inf
+        for last in range(states):
+            if scores[last] == -math.inf:
+                continue
+            for slot in range(3 * states + 1):
+                gains[slot] = 0.0
+            for entry in range(count):
+                if not (before[last, slots[entry] >> 6] >> (slots[entry] & 63)) & 1:
+                    gains[lows[entry]] += worths[entry]
+                    gains[highs[entry]] -= worths[entry]
+            for slot in range(3 * states):
+                gains[slot + 1] += gains[slot]
+            for move in range(-axis.most * (beat > 0), axis.most * (beat > 0) + 1):
+                state = (last + move) % states
+                if axis.which == 0 or state == last + move:
+                    gain = gains[states + state] + (0.0 if axis.which else gains[state] + gains[2 * states + state])
+                    jerk = move - moves[beat - 1, last] if beat else 0
+                    score = scores[last] + gain - costs[beat, state] - axis.turn_cost * (move * move + 4 * jerk * jerk)
+                    if score > bettered[state]:
+                        bettered[state], moves[beat, state] = score, move
+        for state in range(states):
+            scores[state], last = bettered[state], (state - moves[beat, state]) % states
+            for word in range(_SLOTS // 64):
+                after[state, word] = before[last, word]
+            for entry in range(count):
+                past = states + state - lows[entry]
+                if (past >= 0 or not axis.which) and past % states < highs[entry] - lows[entry]:
+                    after[state, slots[entry] >> 6] |= 1 << (slots[entry] & 63)
+    best = 0
+    for state in range(states):
+        best = state if scores[state] > scores[best] else best
+    return best
+
+
+@kernel
+def _remember(memory: _Memory, shown: Ints, patch: int, beat: int, ring: int) -> int:
+    """Gives a patch a clean slot, unless it has had one of late. Gives the next slot of the ring."""
+    slot = memory.slot_of[patch]
+    if memory.owners[slot] == patch and beat - memory.born[slot] < _MEMORY_BEATS:
+        return ring
+    memory.slot_of[patch], memory.owners[ring], memory.born[ring] = ring, patch, beat
+    for state in range(len(shown)):
+        shown[state, ring >> 6] &= ~(1 << (ring & 63))
+    return (ring + 1) % _SLOTS
+
+
+@kernel
+def _frame(points: Floats, sights: Sights, eyes: Floats, angles: Floats, wide: float, high: float, seen: Bools) -> None:
+    for beat in range(len(eyes)):
+        ahead = direction_of(angles[beat, 0], angles[beat, 1])
+        right = unit(cross(ahead, UP))
+        up = cross(right, ahead)
+        for entry in range(sights.firsts[beat], sights.firsts[beat + 1]):
+            span = sub(row(points, sights.patches[entry] + 0), row(eyes, beat))
+            depth = dot(span, ahead)
+            if abs(dot(span, right)) < wide * depth and abs(dot(span, up)) < high * depth:
+                seen[sights.patches[entry]] = True

@@ -1,0 +1,62 @@
+"""One connected space to tour, with its viewpoints and all that can be seen from it."""
+
+import math
+
+import numpy as np
+
+from dollygrip.geometry.world import World
+from dollygrip.model.arrays import Floats
+from dollygrip.planning.tours.body import Body
+from dollygrip.planning.tours.parts import Unreached
+from dollygrip.planning.tours.patches import SIGHT, find_patches
+from dollygrip.planning.tours.places import Places
+from dollygrip.planning.tours.viewpoints import Viewpoints
+from dollygrip.planning.tours.ways import Network, Search
+
+WALKING_PACE, FLYING_PACE, SLOWEST_PACE = 1.4, 2.2, 0.3
+"""Metres a second."""
+
+CROSSING_S = 9.0
+"""The pace is lowered in a level that would take less than this to cross."""
+
+_FINEST_PATCH, _COARSEST_PATCH, _PATCHES_ON_FLOOR = 0.25, 2.5, 500
+
+
+class Venue:
+    def __init__(self, world: World, body: Body, places: Places, appeals: Floats, unreached: list[Unreached]) -> None:
+        self.world, self.body, self.places, self.unreached = world, body, places, unreached
+        self.network = Network.of(places.links, _efforts(places, body.scale), len(places.eyes))
+        area = _footprint(places, body.scale) if body.flying else places.shares.sum()
+        size = float(
+            np.clip(math.sqrt(area / _PATCHES_ON_FLOOR), _FINEST_PATCH * body.scale, _COARSEST_PATCH * body.scale)
+        )
+        shares = places.shares * area / places.shares.sum()
+        self.patches = find_patches(world, places.eyes, shares, size, SIGHT * body.scale)
+        spacing = max(2.5 * size, 2.0 * body.scale) if body.flying else max(1.8 * size, 1.2 * body.scale)
+        self.viewpoints = Viewpoints(body.solids, places, self.patches, spacing)
+        self.appeal = np.cumsum(np.bincount(self.viewpoints.of_place, shares * appeals))
+        """A running sum of each viewpoint's chance to be tried as the start."""
+        self.breadth = self._breadth()
+        """The longest way across it, up to about the reach of sight."""
+        usual = FLYING_PACE if body.flying else WALKING_PACE
+        self.pace = float(np.clip(self.breadth / CROSSING_S, SLOWEST_PACE * body.scale, usual * body.scale))
+
+    def _breadth(self) -> float:
+        search, furthest = Search(self.viewpoints.network), 0
+        for _ in range(2):
+            metres = np.nan_to_num(search.costs_from(furthest, self.patches.sight), posinf=0.0)
+            furthest = int(metres.argmax())
+        return float(metres[furthest] + self.places.spacings[self.viewpoints.places[furthest]] + self.body.girth)
+
+
+def _efforts(places: Places, scale: float) -> Floats:
+    """A link costs more than its length where it is tight or steep."""
+    spans = np.diff(places.eyes[places.links], axis=1)[:, 0]
+    lengths, tightness = np.linalg.norm(spans, axis=1), (1.0 - places.spacings / (2.0 * scale)).clip(0) ** 2
+    return lengths * (1 + tightness[places.links].sum(axis=1)) + 3 * spans[:, 2] ** 2 / lengths.clip(1e-12)
+
+
+def _footprint(places: Places, scale: float) -> float:
+    """The floor area of storeys that would fill the same space."""
+    cubes = (places.eyes - places.eyes.min(axis=0)) // (np.array([2.0, 2.0, 5.0]) * scale)
+    return len(np.unique(cubes @ (1.0, 2.0**17, 2.0**34))) * (2.0 * scale) ** 2
