@@ -24,7 +24,7 @@ SEED_SHARE, SEED_OFFSET = 0.5, 2
 RIM_IN_PLANE = 0.45
 """The least share of a hole's rim that lies in its plane. The mouth of a shaft or a box has less."""
 PARALLEL, SQUARE = math.cos(math.radians(25)), math.cos(math.radians(60))
-MOST_CREASES = 2
+MOST_CREASES, PAST_CREASE = 2, 3.0
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 
@@ -84,10 +84,14 @@ def _close_holes(solid: Occupancy, shares: Floats, span: int, flood: _Flood) -> 
             step = STEPS[disc % 4]  # A hole has discs enough round it for each to look one way.
             start = SEED_OFFSET * step[0], SEED_OFFSET * step[1]
             if owner_at(solid, _place(centre, axes, start[0], start[1])) == 0:
-                search += 1
-                squares, rim = _flood(solid, disc, axes, start, span, search, flood)
-                if squares and _is_a_hole(solid, disc, axes, squares, rim, flood):
-                    _fill(solid, disc, axes, squares, rim, flood)
+                for creases in (flood.creases, flood.creases[:0]):
+                    search, scratch = search + 1, _Flood(flood.visits, flood.squares, flood.rim, creases)
+                    squares, rim = _flood(solid, disc, axes, start, span, search, scratch)
+                    if squares and _runs_on(solid, disc, rim, scratch):
+                        continue
+                    if squares and _is_a_hole(solid, disc, axes, squares, rim, scratch):
+                        _fill(solid, disc, axes, squares, rim, scratch)
+                    break
 
 
 @kernel
@@ -106,7 +110,7 @@ def _flood(
     centre, normal, middle = row(solid.centres, disc), row(solid.normals, disc), len(flood.visits) // 2
     flood.squares[0, 0], flood.squares[0, 1] = start
     flood.visits[middle + start[0], middle + start[1]] = search
-    for index in range(MOST_CREASES):
+    for index in range(len(flood.creases)):
         flood.creases[index] = 0
     done, count, rim = 0, 1, 0
     while done < count:
@@ -156,7 +160,7 @@ def _past_crease(solid: Occupancy, centre: Vec, point: Vec, creases: Ints) -> bo
 @kernel
 def _note_crease(solid: Occupancy, centre: Vec, disc: int, creases: Ints) -> None:
     if abs(_height(solid, disc, centre)) > SEED_OFFSET:
-        for index in range(MOST_CREASES):
+        for index in range(len(creases)):
             if creases[index] == 0:
                 creases[index] = disc
             if abs(dot(row(solid.normals, disc), row(solid.normals, creases[index]))) > PARALLEL:
@@ -164,8 +168,24 @@ def _note_crease(solid: Occupancy, centre: Vec, disc: int, creases: Ints) -> Non
 
 
 @kernel
+def _runs_on(solid: Occupancy, disc: int, rim: int, flood: _Flood) -> bool:
+    """Whether the surface goes on past a crease, which then ends no hole: a shelf must not make two holes of a door."""
+    centre, normal = row(solid.centres, disc), row(solid.normals, disc)
+    for crease in flood.creases:
+        for index in range(rim if crease != 0 else 0):
+            point = row(solid.centres, flood.rim[index])
+            height = _height(solid, crease, point)
+            if abs(height) < 1.5:
+                past = -height - math.copysign(PAST_CREASE, _height(solid, crease, centre))
+                owner = owner_at(solid, moved(point, row(solid.normals, crease), past))
+                if owner != 0 and abs(dot(row(solid.normals, owner), normal)) > PARALLEL:
+                    return True
+    return False
+
+
+@kernel
 def _is_a_hole(solid: Occupancy, disc: int, axes: tuple[Vec, Vec], squares: int, rim: int, flood: _Flood) -> bool:
-    """Its rim is largely in its plane, and a crease comes out on both sides, as a shelf beside a door does not."""
+    """Its rim is largely in its plane, and it lies between the two places where a crease meets the rim."""
     centre, normal, in_plane = row(solid.centres, disc), row(solid.normals, disc), 0
     for index in range(rim):
         in_plane += abs(dot(row(solid.normals, flood.rim[index]), normal)) > PARALLEL

@@ -24,14 +24,13 @@ CHUNK = 256
 
 
 def stated_up(comments: Sequence[str]) -> Vec | None:
-    """From nerfstudio's and Brush's "Vertical axis" comment. By y, Brush means that Y points down."""
+    """From nerfstudio's and Brush's "Vertical axis" comment. Brush writes y whenever it does not know."""
     for comment in reversed(comments):
         if found := re.fullmatch(
             r"vertical axis: *(?:(-?[xyz])|\[?([-\d.e]+)[ ,]+([-\d.e]+)[ ,]+([-\d.e]+)\]?)", comment
         ):
-            return as_direction(
-                "its vertical axis", "-y" if found[1] == "y" else found[1] or ",".join(found.groups()[1:])
-            )
+            stated = found[1] or ",".join(found.groups()[1:])
+            return None if stated == "y" else as_direction("its vertical axis", stated)
     return None
 
 
