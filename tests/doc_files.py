@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import scanner
 import textured
 import trimesh
 from gltf_files import Gltf
@@ -72,6 +73,7 @@ def in_blender(script):
 MAKERS = {
     "level.glb": level,
     "scene.glb": animated_scene,
+    "scan.ply": scanner.write_yard,
     "walk.csv": walk,
     "hero.csv": walk,
     "ann.csv": lambda path: walk(path, 0, 12),

@@ -90,3 +90,15 @@ def write_ply(path, columns, encoding="binary_little_endian", real="float", comm
         else:
             table.tofile(file)
     return path
+
+
+def yard():
+    """Points and normals of a floor 8 m by 6 m, with two walls 2.5 m high. One is at x = 0, and ends at y = 1."""
+    quads = [((-4, -3, 0), (8, 0, 0), (0, 6, 0)), ((0, -3, 0), (0, 4, 0), (0, 0, 2.5))]
+    quads.append(((-4, -3, 0), (8, 0, 0), (0, 0, 2.5)))
+    corners = np.array([[a, a + side, a + b + c] for a, b, c in np.array(quads, float) for side in (b, c)])
+    return scan(corners, 0.05, uneven=1, holes=0)
+
+
+def write_yard(path):
+    write_ply(path, point_columns(yard()[0]))
