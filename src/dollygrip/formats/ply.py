@@ -43,7 +43,7 @@ def read_ply(source: Source) -> Contents:
         del elements, points  # They hold the whole file.
         return reading.scan_contents(source, cloud, properties.stated_up(comments))
     vertices = np.column_stack([points[axis] for axis in "xyz"]).astype(float)
-    faces = [np.empty((0, 3), np.int64)]
+    faces: list[NDArray[Any]] = [np.empty((0, 3), np.int64)]
     for name in ("vertex_indices", "vertex_index"):
         if polygons := elements.get("face", {}).get(name):
             indices = polygons.values.astype(np.int64)
