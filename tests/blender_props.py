@@ -32,7 +32,7 @@ def key(owner, path, values_by_frame):
     for frame, value in values_by_frame.items():
         setattr(owner, path, value)
         owner.keyframe_insert(path, frame=frame)
-    for curve in owner.id_data.animation_data.action.fcurves:
+    for curve in owner.id_data.animation_data.action.layers[0].strips[0].channelbags[0].fcurves:
         for point in curve.keyframe_points:
             point.interpolation = "CONSTANT" if path.startswith("hide") else "LINEAR"
 

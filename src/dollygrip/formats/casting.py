@@ -165,7 +165,8 @@ def _motion(root: Node, body: list[Node], times: Floats, axes: Axes) -> Motion:
     """The base of the posed body. An empty node stands for a person at its origin."""
     if not body:
         return Motion(times, _matrices(root, times, axes)[:, :3, 3], height=HUMAN_HEIGHT)
-    lows, highs, builds = [], [], []
+    lows, highs = [], []
+    builds: list[tuple[float, float]] = []
     for tracks in _tracks(_unladen(body, times, axes), times, axes, MOST_TRACKED_VERTICES):
         columns = np.ascontiguousarray(tracks.transpose(0, 2, 1))
         lows.append(columns.min(axis=2))

@@ -69,7 +69,7 @@ def lay_out(roadmap: Roadmap, take: Take) -> Stations:
 
 
 def _ring(take: Take) -> Floats:
-    reaches = np.geomspace(take.wish.distance, min(INNERMOST, take.wish.distance), DISTANCES)
+    reaches = np.geomspace(take.wish.distance, min(INNERMOST, take.wish.distance), DISTANCES).tolist()
     circles = [(reach, take.wish.elevation + rise, BEARINGS) for rise in RISES for reach in reaches]
     circles += [(reach, math.radians(rise), SQUEEZED_BEARINGS) for reach, rise in SQUEEZES]
     reach, rise, turn = np.array([(*circle, step / count) for *circle, count in circles for step in range(count)]).T
