@@ -1,6 +1,7 @@
 """Runs the benchmarks, or those named, and rewrites their sections of docs/figures.md. Run nothing else meanwhile."""
 
 import ast
+import os
 import platform
 import re
 import subprocess
@@ -40,7 +41,8 @@ OPTIONS = {"stories": ["--seeds", "100"], "command_line": ["--all-first-runs"]}
 def section(name):
     script, options = FOLDER / f"{name}.py", OPTIONS.get(name, [])
     method = ast.get_docstring(ast.parse(script.read_text(encoding="utf-8")))
-    tables = subprocess.run([sys.executable, script, *options], stdout=subprocess.PIPE, text=True, check=True).stdout
+    python = os.environ["DOLLYGRIP_OMPL"] if name == "transitions" else sys.executable
+    tables = subprocess.run([python, script, *options], stdout=subprocess.PIPE, text=True, check=True).stdout
     command = " ".join([f"python benchmarks/{name}.py", *options])
     return f"## {SECTIONS[name]}\n\n`{command}`\n\n{method}\n\n{tables.strip()}\n\n"
 
@@ -55,9 +57,10 @@ def opening():
     return f"""# Figures
 
 Measured on {CORES} cores of {processor()}, under {platform.system()} and Python {platform.python_version()}.
-`python benchmarks/figures.py` measures them again and rewrites this page. It needs `pip install ".[test,bench]"`, and
+`python benchmarks/figures.py` measures them again and rewrites this page. It needs `pip install ".[bench]"`, and
 `DOLLYGRIP_DATA` set to a folder of cases: eight public levels, each with two generated 45 s walks and 40 transitions.
-They are not in this repository; `benchmarks/cases.py` reads their layout.
+They are not in this repository; `benchmarks/cases.py` reads their layout. OMPL has no build past Python 3.13, so that
+comparison runs in the Python that `DOLLYGRIP_OMPL` names, after `pip install --ignore-requires-python . ompl==2.0.1`.
 
 """
 
