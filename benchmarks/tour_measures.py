@@ -95,30 +95,44 @@ class Surface:
         return ~np.isin(np.arange(len(self.points)), left)
 
 
-def random_walks(world, tracks, starts=None, seed=0):
-    """One for each tour: from the same start, with the same lens, and as far in each moment as the tour goes.
+def stepped(world, eyes, headings, metres):
+    """Where a step leads, and whether it is free of walls, ledges and stairs of over 0.42 m."""
+    there = eyes + np.reshape(metres, (-1, 1)) * np.c_[np.cos(headings), np.sin(headings), np.zeros(len(eyes))]
+    rises = EYE - world.first_hit(there, DOWN).distances
+    free = abs(rises) <= 0.42
+    there[free, 2] += rises[free]
+    for drop in (0.0, 0.45, 0.9):
+        free[free] = np.isinf(world.sweep(eyes[free] - (0, 0, drop), there[free] - (0, 0, drop), RADIUS))
+    return there, free
 
-    It sets off the same way, and its heading drifts by 20° in a second. Before a wall, a ledge or a step of over 0.42 m
-    it takes any heading that is free. It looks where it is going, turning at up to 90° a second.
+
+def walkable(world, starts, cell=0.3, margin=SIGHT):
+    """An eye in each cell of a grid that steps lead to from the `starts`, up to a margin round them."""
+    low, high, known, found, front = starts.min(axis=0) - margin, starts.max(axis=0) + margin, set(), [], starts
+    while len(front):
+        keys, firsts = np.unique((front - low) // (cell, cell, 1.0) @ (1, 2**16, 2**32), return_index=True)
+        front = front[firsts[[key not in known for key in keys.tolist()]]]
+        known.update(keys.tolist())
+        found.append(front)
+        there, free = stepped(world, front.repeat(8, axis=0), np.tile(np.arange(8) * np.pi / 4, len(front)), cell)
+        front = there[free & ((there > low) & (there < high)).all(axis=1)]
+    return np.vstack(found)
+
+
+def random_walks(world, tracks, starts=None, seed=0):
+    """One for each tour: from the same start unless given, with the same lens, and as far in each moment as it goes.
+
+    It sets off any way, and its heading drifts by 20° in a second. Where a step is not free it takes any heading that
+    is. It looks where it is going, turning at up to 90° a second.
     """
     chance, paths = np.random.default_rng(seed), np.array([looks(track)[0] for track in tracks])
-    strides, eyes = (
-        np.linalg.norm(np.diff(paths[..., :2], axis=1), axis=2).T,
-        [paths[:, 0] if starts is None else starts],
-    )
-    headings = np.angle((paths[:, 8, :2] - paths[:, 0, :2]) @ (1, 1j))
+    eyes, headings = [paths[:, 0] if starts is None else starts], chance.uniform(-np.pi, np.pi, len(tracks))
     yaws = [headings.copy()]
-    for stride in strides:
+    for stride in np.linalg.norm(np.diff(paths[..., :2], axis=1), axis=2).T:
         headings += np.radians(20) * np.sqrt(LOOK_S) * chance.normal(size=len(tracks))
         here, waiting = eyes[-1].copy(), np.arange(len(tracks))
         for _ in range(30):
-            ways = np.c_[np.cos(headings[waiting]), np.sin(headings[waiting]), np.zeros(len(waiting))]
-            there = here[waiting] + stride[waiting, None] * ways
-            rises = EYE - world.first_hit(there, DOWN).distances
-            free = abs(rises) <= 0.42
-            there[free, 2] += rises[free]
-            for drop in (0.0, 0.45, 0.9):
-                free &= np.isinf(world.sweep(here[waiting] - (0, 0, drop), there - (0, 0, drop), RADIUS))
+            there, free = stepped(world, here[waiting], headings[waiting], stride[waiting])
             here[waiting[free]], waiting = there[free], waiting[~free]
             if not len(waiting):
                 break
