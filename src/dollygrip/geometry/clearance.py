@@ -15,12 +15,16 @@ from dollygrip.geometry.kernel_cache import open_cache
 from dollygrip.geometry.kernel_compiler import Compiler
 from dollygrip.geometry.memory import address_of, array_at, on_stack
 from dollygrip.geometry.solids import Solid, Solids, corners, local_direction, local_point, may_touch, world_point
-from dollygrip.geometry.triangles import nearest_on_triangle, sphere_meets_triangle
+from dollygrip.geometry.triangles import is_beyond, nearest_on_triangle, sphere_meets_triangle
 from dollygrip.geometry.vectors import distance, moved, sub, unit, vec
 from dollygrip.model.arrays import Floats, Vec
 
 # What a query shares with its callback, as float64 slots. The last two hold addresses, as int64.
-_POINT, _OTHER, _BEST, _RADIUS, _SLACK, _VERTICES, _FACES, _SLOTS = 0, 3, 6, 7, 8, 9, 10, 11
+_POINT, _OTHER, _CENTRE, _BEST, _RADIUS, _SLACK, _PIECE, _OPEN = 0, 3, 6, 9, 10, 11, 12, 13
+_VERTICES, _FACES, _SLOTS = 14, 15, 16
+
+_HALF_PIECE, _MOST_PIECES = 3.0, 8192
+"""Half of what one query of a sweep covers at least, in radii; and how many such halves a sweep has at most."""
 
 _CONTEXT_WORDS = 48  # RTCPointQueryContext is 35 words in builds with one instance level, as all releases are.
 
@@ -64,20 +68,22 @@ def sweep(solids: Solids, start: Vec, end: Vec, radius: float) -> float:
     length, direction = distance(start, end), unit(sub(end, start))
     beyond = length * (1.0 + 1e-12) + 1e-12
     shared[_BEST], shared[_RADIUS] = beyond, radius
-    # One query serves a short piece. A long one would meet many triangles that are nowhere near the line.
-    longest_piece = max(8.0 * radius, length / 16.0, 1e-12)
-    pieces = max(1, math.ceil(length / longest_piece))
-    piece = length / pieces
+    half = min(length / 2.0, max(_HALF_PIECE * radius, length / _MOST_PIECES))
     for index in range(len(solids)):
         solid = solids[index]
         if may_touch(solid, start, end, radius):
             local, heading = local_point(solid, start), local_direction(solid, direction)
             _put(shared, _POINT, local)
             _put(shared, _OTHER, heading)
-            for step in range(pieces):
-                if step * piece >= shared[_BEST]:
-                    break
-                _visit(solid, solid.on_sweep, moved(local, heading, (step + 0.5) * piece), piece / 2 + radius, shared)
+            # Each query covers a short piece, and beyond it as far as the nearest corner, so open space is quick.
+            gone, stride = 0.0, half
+            while gone < min(length, shared[_BEST]) or gone == 0.0:
+                centre = moved(local, heading, gone + half)
+                _put(shared, _CENTRE, centre)
+                shared[_PIECE], shared[_OPEN] = half + radius, max(half, min(stride, length - gone - half)) + radius
+                _visit(solid, solid.on_sweep, centre, shared[_OPEN], shared)
+                stride = shared[_OPEN] - radius
+                gone, stride = gone + half + stride + 1e-300, 2.0 * stride
     return shared[_BEST] if shared[_BEST] < beyond else math.inf
 
 
@@ -131,6 +137,8 @@ def _offered(arguments: int) -> tuple[int, int, tuple[Vec, Vec, Vec]]:
 def _on_nearest(arguments: int) -> int:
     query, slots, (a, b, c) = _offered(arguments)
     shared = array_at(slots, _SLOTS, np.float64)
+    if is_beyond(_get(shared, _POINT), a, b, c, shared[_BEST]):
+        return 0
     squared, point = nearest_on_triangle(_get(shared, _POINT), a, b, c, shared[_BEST])
     if squared >= shared[_BEST] * shared[_BEST]:
         return 0
@@ -141,11 +149,18 @@ def _on_nearest(arguments: int) -> int:
 
 
 def _on_sweep(arguments: int) -> int:
-    _, slots, (a, b, c) = _offered(arguments)
+    query, slots, (a, b, c) = _offered(arguments)
     shared = array_at(slots, _SLOTS, np.float64)
-    start, direction = _get(shared, _POINT), _get(shared, _OTHER)
+    start, direction, centre = _get(shared, _POINT), _get(shared, _OTHER), _get(shared, _CENTRE)
+    if is_beyond(centre, a, b, c, shared[_OPEN]):
+        return 0
     shared[_BEST] = sphere_meets_triangle(start, direction, shared[_RADIUS], a, b, c, shared[_BEST])
-    return 0
+    if shared[_OPEN] == shared[_PIECE]:
+        return 0
+    # All within the radius that is left get tested, whichever that is, so a corner will do for the nearest point.
+    shared[_OPEN] = max(shared[_PIECE], min(shared[_OPEN], distance(centre, a)))
+    array_at(query, 5, np.float32)[4] = _widened(shared[_OPEN], shared)
+    return 1
 
 
 @kernel

@@ -28,6 +28,15 @@ def nearest_on_triangle(point: Vec, a: Vec, b: Vec, c: Vec, within: float) -> tu
 
 
 @kernel
+def is_beyond(point: Vec, a: Vec, b: Vec, c: Vec, within: float) -> bool:
+    """Whether the triangle's box is further than `within`. Embree offers whole leaves, most of which fail this."""
+    x = max(min(a[0], b[0], c[0]) - point[0], point[0] - max(a[0], b[0], c[0]), 0.0)
+    y = max(min(a[1], b[1], c[1]) - point[1], point[1] - max(a[1], b[1], c[1]), 0.0)
+    z = max(min(a[2], b[2], c[2]) - point[2], point[2] - max(a[2], b[2], c[2]), 0.0)
+    return x * x + y * y + z * z > within * within
+
+
+@kernel
 def sphere_meets_triangle(start: Vec, direction: Vec, radius: float, a: Vec, b: Vec, c: Vec, within: float) -> float:
     """How far a sphere goes along the unit `direction` before it touches; `within` if that is no less."""
     normal = cross(sub(b, a), sub(c, a))

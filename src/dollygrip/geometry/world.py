@@ -67,8 +67,8 @@ class World:
         """The lowest and the highest corner of the level's box."""
         used = np.zeros(len(self.vertices), bool)
         used[self.faces] = True
-        points = self.vertices[used] if used.any() else np.zeros((1, 3))
-        return np.array([points.min(axis=0), points.max(axis=0)])
+        points = self.vertices if used.all() else self.vertices[used]
+        return np.array([(axis.min(), axis.max()) for axis in points.T]).T.copy() if len(points) else np.zeros((2, 3))
 
     @functools.cached_property
     def fingerprint(self) -> str:

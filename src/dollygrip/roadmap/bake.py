@@ -1,38 +1,80 @@
-"""From a level to its free spheres."""
+"""From a level to its free spheres.
+
+A level with much surface is baked to a coarser grain: spheres in the open are larger, and fewer places are probed.
+Whatever that leaves cut off is then searched at the finest grain, so only lesser short cuts are lost.
+"""
+
+import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dollygrip.geometry.threads import Progress
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, Ints, as_vec
-from dollygrip.roadmap.balls import SKIN
-from dollygrip.roadmap.grid import held, new_grid
-from dollygrip.roadmap.growth import Site, grow, probe
-from dollygrip.roadmap.passages import thread_passages
-from dollygrip.roadmap.seeds import find_seeds
+from dollygrip.roadmap.balls import RADIUS, SKIN
+from dollygrip.roadmap.bridges import build_bridges, find_gaps
+from dollygrip.roadmap.cells import along_z_curve
+from dollygrip.roadmap.folds import Surface, folded, middles_of
+from dollygrip.roadmap.grid import Grid, are_covered, held, new_grid
+from dollygrip.roadmap.growth import grow
+from dollygrip.roadmap.links import as_graph, find_links, find_regions
+from dollygrip.roadmap.passages import find_passages, thread_passages
+from dollygrip.roadmap.probes import Openings, probe
+from dollygrip.roadmap.seeds import TIGHT_GAP, all_opaque, find_seeds
+from dollygrip.roadmap.site import COMFORTABLE, Site
 
-FINEST_CELL = 5.5
-"""In camera radii: the smallest cells of the grid that indexes the spheres."""
+# In camera radii.
+FINEST_CELL = 9.0
+"""The smallest cells of the grid that indexes the spheres."""
+_SURFACE_CELL, _CRAMPED = 8.0, 2.0
+
+_MOST_FINE_CELLS = 40_000
+"""A level whose faces take up more of `_SURFACE_CELL` than this has a grain of over 1."""
+_DENSE, _MANY_FACES = 30, 200_000
+"""With more faces than these, to such a cell and in all, a level's room is measured roughly."""
 
 
 def free_spheres(world: World, camera_radius: float, progress: Progress) -> Floats:
     """Rows of spheres, with those that are near in space near in the list. Movers play no part."""
-    seeds = find_seeds(world.vertices, world.faces, camera_radius)
-    points = seeds.details if len(seeds.details) else world.bounds
-    details = World(points, np.arange(len(points)).repeat(3).reshape(-1, 3))
+    level, radius = all_opaque(world.solids[:1]), SKIN * camera_radius
+    surface, cells = folded(world.vertices, world.faces, radius, _SURFACE_CELL * radius)
+    grain = math.sqrt(max(1.0, cells / _MOST_FINE_CELLS))
+    probes, corners = find_seeds(level, surface, radius, grain, lambda done: progress(0.2 * done))
+    corners = corners if len(corners) else world.bounds
+    details = World(corners, np.arange(len(corners)).repeat(3).reshape(-1, 3))
     low, high = (as_vec("bounds", corner) for corner in world.bounds)
-    site = Site(world.solids[:1], details.solids, low, high, SKIN * camera_radius)
-    progress(0.1)
-    candidates, ways = probe(site, seeds.probes)
-    grid = new_grid(np.empty((0, 4)), 1024, FINEST_CELL * camera_radius)
-    grid = grow(site, grid, candidates, lambda done: progress(0.3 + 0.5 * done))
-    grid = thread_passages(site, grid, candidates, ways, lambda done: progress(0.8 + 0.2 * done))
-    spheres = held(grid)
-    return spheres[_along_z_curve(spheres[:, :3])]
+    exact = radius if len(world.faces) > max(_DENSE * cells, _MANY_FACES) else math.inf
+    site, is_tight = Site(level, details.solids, low, high, radius, grain, exact), probes["width"] < TIGHT_GAP * radius
+    grid = new_grid(np.empty((0, 4)), 1024 + cells, FINEST_CELL * camera_radius)
+    grid, openings = grow(site, grid, probes[~is_tight], lambda done: progress(0.2 + 0.55 * done))
+    grid = _joined(site, grid, surface, openings, probes[is_tight], lambda done: progress(0.75 + 0.2 * done))
+    return held(grid)[along_z_curve(held(grid), grid.finest_cell)[0]]
 
 
-def _along_z_curve(points: Floats) -> Ints:
-    """Morton order on each coordinate's rank, so that a few far spheres do not take up all the bits."""
-    cells = (np.argsort(np.argsort(points, axis=0, kind="stable"), axis=0) << 10) // max(len(points), 1)
-    codes = sum(((cells >> bit) & 1) @ (np.array([4, 2, 1]) << 3 * bit) for bit in range(10))
-    return np.argsort(codes, kind="stable")
+def _joined(
+    site: Site, grid: Grid, surface: Surface, openings: Openings, tight: NDArray[Any], progress: Progress
+) -> Grid:
+    """Adds passages and bridges. All cores drop the many that add nothing, and the rest are tried in turn."""
+    links = find_links(grid)
+    graph = as_graph(held(grid), links)
+    passages, gaps = find_passages(site, grid, graph, openings), find_gaps(site, grid, graph)
+    progress(0.5)
+    if site.grain > 1.0:
+        regions = find_regions(np.vstack([links, passages["ends"], gaps]).astype(np.int32), len(graph.spheres))
+        doubtful, site = _round_outliers(surface, graph.spheres, regions, site.camera_radius), site._replace(grain=1.0)
+        more = find_seeds(site.level, doubtful, site.camera_radius, 1.0).probes
+        tight = np.concatenate([tight, more[more["edge"].any(axis=1)]])
+    passages = np.concatenate([passages, find_passages(site, grid, graph, probe(site, grid, tight)[1])])
+    progress(0.7)
+    return build_bridges(site, thread_passages(site, grid, graph, passages), graph, gaps)
+
+
+def _round_outliers(surface: Surface, spheres: Floats, regions: Ints, camera_radius: float) -> Surface:
+    """The faces near any sphere, other than a cramped one, that is cut off from the largest region."""
+    outside = regions != np.bincount(regions, minlength=1).argmax()
+    outliers = spheres[outside & (spheres[:, RADIUS] > _CRAMPED * camera_radius)]
+    outliers[:, RADIUS] += np.minimum(outliers[:, RADIUS], COMFORTABLE * camera_radius) + 3.0 * camera_radius
+    near = are_covered(middles_of(surface.vertices, surface.faces), outliers, FINEST_CELL * camera_radius)
+    return Surface(surface.vertices, surface.faces[near], surface.flatness[near], surface.leans[near])

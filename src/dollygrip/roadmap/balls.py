@@ -8,8 +8,23 @@ from typing import NamedTuple
 
 from dollygrip.geometry.clearance import nearest
 from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.rays import first_hit
 from dollygrip.geometry.solids import Solids
-from dollygrip.geometry.vectors import TINY, ZERO, add, clamp, distance, dot, lerp, moved, row, set_row, sub, unit
+from dollygrip.geometry.vectors import (
+    TINY,
+    ZERO,
+    add,
+    clamp,
+    distance,
+    dot,
+    lerp,
+    moved,
+    row,
+    scaled,
+    set_row,
+    sub,
+    unit,
+)
 from dollygrip.model.arrays import Floats, Vec
 
 RADIUS = 3
@@ -18,8 +33,14 @@ RADIUS = 3
 SKIN = 1.01
 """Routes are planned for a camera this much larger, which leaves room for the chords between frames."""
 
+BACKINGS = 2
+"""How many times a ball is backed out of a corner."""
+
 _ALMOST = 1.0 - 1e-4
+_EXACT = 1.0 - 1e-9
+_GIVE = 0.1
 _SHRINKS = 7
+_FAR_WALL = 2.0
 _FACING = -0.6
 """Two walls whose normals have a lower cosine than this face each other, and no ball escapes from between them."""
 
@@ -40,14 +61,34 @@ def tangent_ball(solids: Solids, seed: Vec, wanted: float, most: float) -> Ball:
 
     Where the seed has that much already, it stays there and takes up to the `most`.
     """
+    return shrunk(solids, seed, first_guess(solids, seed, wanted, most), math.inf)
+
+
+@kernel
+def first_guess(solids: Solids, seed: Vec, wanted: float, most: float) -> Ball:
+    """The first half of `tangent_ball`: a ball that rests on the nearest wall, and may reach through others."""
     room, wall = nearest(solids, seed, most)
     if room >= wanted or room < TINY:
         return Ball(seed, room, ZERO, ZERO)
-    away, also_away, size = unit(sub(seed, wall)), ZERO, wanted
+    away, across = unit(sub(seed, wall)), math.inf
+    if wanted > _FAR_WALL * room:  # A ray finds the facing wall in one go, where shrinking would take several.
+        across = room + first_hit(solids, seed, away, 2.0 * wanted - room).distance
+    size = min(wanted, across / 2.0)
+    return Ball(moved(wall, away, size), size, away, scaled(away, -1.0) if size < wanted else ZERO)
+
+
+@kernel
+def shrunk(solids: Solids, seed: Vec, guess: Ball, exact: float) -> Ball:
+    """The second half: makes the guess smaller until it is free. Room beyond `exact` is measured `roughly`."""
+    centre, size, away, also_away = guess
+    if away == ZERO:
+        return guess
+    wall = moved(centre, away, -size)
+    room = distance(seed, wall)
     for _ in range(_SHRINKS):
         centre = moved(wall, away, size)
-        found, other = nearest(solids, centre, size * _ALMOST)
-        if found >= size * _ALMOST:
+        found, other = nearest(solids, centre, roughly(size, exact))
+        if found >= roughly(size, exact):
             return Ball(centre, found, away, also_away)
         # The ball that rests on the same spot and just reaches the other wall.
         gap = sub(other, wall)
@@ -55,7 +96,13 @@ def tangent_ball(solids: Solids, seed: Vec, wanted: float, most: float) -> Ball:
         also_away = unit(sub(moved(wall, away, size), other))
         if size * _ALMOST <= room:
             break
-    return Ball(seed, room, away, also_away)
+    return Ball(seed, room * _EXACT, away, also_away)
+
+
+@kernel
+def roughly(room: float, exact: float) -> float:
+    """A little less. A query that stops short of a finely divided wall is spared hundreds of its triangles."""
+    return room * _ALMOST - _GIVE * max(room - exact, 0.0)
 
 
 @kernel
@@ -66,22 +113,28 @@ def is_pinched(ball: Ball) -> bool:
 
 @kernel
 def roomy_ball(solids: Solids, seed: Vec, wanted: float) -> Ball:
-    return out_of_corner(solids, tangent_ball(solids, seed, wanted, wanted), wanted)
-
-
-@kernel
-def out_of_corner(solids: Solids, ball: Ball, wanted: float) -> Ball:
     """Backs a ball away from two walls, so that small balls are left only in narrow places."""
-    for _ in range(2):
-        if ball.also_away == ZERO or is_pinched(ball):
+    ball = tangent_ball(solids, seed, wanted, wanted)
+    for _ in range(BACKINGS):
+        if not is_cornered(ball):
             break
-        out = unit(add(ball.away, ball.also_away))
-        step = min(wanted - ball.room, ball.room) / dot(out, ball.away)
-        further = tangent_ball(solids, moved(ball.centre, out, step), wanted, wanted)
+        further = tangent_ball(solids, out_of_corner(ball, wanted), wanted, wanted)
         if further.room <= ball.room:
             break
         ball = further
     return ball
+
+
+@kernel
+def is_cornered(ball: Ball) -> bool:
+    return ball.also_away != ZERO and not is_pinched(ball)
+
+
+@kernel
+def out_of_corner(ball: Ball, wanted: float) -> Vec:
+    """The seed of a larger ball, further from both walls."""
+    out = unit(add(ball.away, ball.also_away))
+    return moved(ball.centre, out, min(wanted - ball.room, ball.room) / dot(out, ball.away))
 
 
 @kernel

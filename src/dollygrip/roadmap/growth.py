@@ -6,89 +6,93 @@ surface, so sampling is as fine as the place demands. A candidate whose centre i
 
 import itertools
 import math
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dollygrip.geometry.clearance import clearance, nearest
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.rays import blocked
-from dollygrip.geometry.solids import Solids
 from dollygrip.geometry.threads import Progress, in_chunks
-from dollygrip.geometry.vectors import ZERO, add, cross, dot, moved, perpendicular, row, scaled, set_row, sub, unit
-from dollygrip.model.arrays import Floats, Vec
+from dollygrip.geometry.vectors import dot, moved, row, sub, unit
+from dollygrip.model.arrays import Bools, Floats, Vec
 from dollygrip.model.errors import BadInput
-from dollygrip.roadmap.balls import RADIUS, is_pinched, out_of_corner, roomy_ball, set_sphere, tangent_ball
+from dollygrip.roadmap.balls import RADIUS, set_sphere
+from dollygrip.roadmap.cells import along_z_curve, largest_first
 from dollygrip.roadmap.grid import Grid, held, holder, insert, with_room
+from dollygrip.roadmap.probes import Openings, probe, settled
+from dollygrip.roadmap.site import (
+    COMFORTABLE,
+    FEATURELESS,
+    SMALLEST,
+    Site,
+    comfortable,
+    is_in_niche,
+    is_in_slab,
+    is_in_tunnel,
+    is_thrifty,
+    is_within,
+    spoke,
+)
 
 MOST_SPHERES = 5_000_000
-
-# In camera radii.
-SMALLEST = 1.0
-"""Narrower places than this get spheres only where they are a passage."""
-COMFORTABLE = 6.0
-"""The clearance that a sphere beside a wall is grown to, near detail."""
-SKY, SIDES = 20.0, 6.5
-"""How far above the level's box, and round it, a sphere's centre may be."""
 
 _ROOM_PER_DETAIL_DISTANCE = 0.35
 _LARGEST_PER_COMFORTABLE = 1.8
 """Larger spheres would blur the edges of shadows."""
-_OFFER_DISTANCE = 1.35
+_OFFER_DISTANCE, _THRIFTY_DISTANCE, _RING = 1.15, 1.35, 8
 _SIZE_BAND = 0.7
-_FEATURELESS = 30.0
-"""Growth stops this many times a sphere's room from any corner, but in a tunnel. Or it would fill, with millions, the
-inside of a wide slab of ground."""
-
 _INTO_WALL = 0.55
 
 _OFFERS = np.vstack([np.eye(3), -np.eye(3), list(itertools.product((-1, 1), repeat=3))])
 _OFFERS = _OFFERS / np.linalg.norm(_OFFERS, axis=1, keepdims=True)
 
 
-class Site(NamedTuple):
-    """What is being baked."""
+def grow(site: Site, grid: Grid, probes: NDArray[Any], progress: Progress) -> tuple[Grid, Openings]:
+    """Chooses among the probes' spheres and all that they lead to, in bands of size.
 
-    level: Solids
-    details: Solids
-    """The level's corners, as triangles without area."""
-    low: Vec
-    high: Vec
-    camera_radius: float
+    A probe waits for the band that its gap could hold. By then most gaps have a sphere, and need no probing.
+    """
+    smallest, sizes = SMALLEST * site.camera_radius, probes["width"] / 2.0 - site.camera_radius
+    # Beside an edge that faces no gap, a probe only finds what growth has left, or an opening that lies aslant.
+    sizes[np.isinf(sizes) & probes["edge"].any(axis=1)] = _SIZE_BAND * COMFORTABLE * site.camera_radius
+    waiting, ceiling, openings = np.empty((0, 4)), math.inf, []
+    floor = _SIZE_BAND * comfortable(site)
+    while ceiling > 0.0:
+        candidates, found = probe(site, grid, probes[(sizes >= floor) & ((sizes < ceiling) | (not openings))])
+        openings.append(found)
+        waiting = np.vstack([waiting, candidates[candidates[:, RADIUS] >= smallest]])
+        while len(waiting) and (largest := waiting[:, RADIUS].max()) >= floor:
+            grid, waiting = _band(site, grid, waiting, max(floor, _SIZE_BAND * largest))
+            progress(min(1.0, (smallest / max(floor, smallest)) ** 0.5))
+        ceiling, floor = floor, _SIZE_BAND * floor if floor > smallest else 0.0
+    return grid, Openings(*map(np.vstack, zip(*openings, strict=True)))
 
 
-def probe(site: Site, probes: Floats) -> tuple[Floats, Floats]:
-    """A candidate sphere for each probe; and the way through, or zero, where that sphere is in an opening."""
-    candidates, ways = np.zeros((len(probes), 4)), np.zeros((len(probes), 3))
-    in_chunks(_probe, len(probes), site, probes, candidates, ways, chunk=2048)
-    return candidates, ways
-
-
-def grow(site: Site, grid: Grid, candidates: Floats, progress: Progress) -> Grid:
-    """Chooses among the candidates and all that they lead to."""
-    smallest = SMALLEST * site.camera_radius
-    waiting = candidates[candidates[:, RADIUS] >= smallest]
-    while len(waiting):
-        floor = _SIZE_BAND * waiting[:, RADIUS].max()
-        progress(min(1.0, (smallest / floor) ** 0.5))
-        later, offered = [], waiting
-        while len(offered):
-            large = offered[:, RADIUS] >= floor
-            later.append(offered[~large & (offered[:, RADIUS] >= smallest)])
-            grid, offered = _wave(site, grid, offered[large])
-        waiting = np.vstack(later)
-    return grid
+def _band(site: Site, grid: Grid, offered: Floats, floor: float) -> tuple[Grid, Floats]:
+    """Takes the candidates of at least that radius, and theirs in turn. Gives those left over."""
+    later = []
+    while len(offered):
+        large = offered[:, RADIUS] >= floor
+        later.append(offered[~large & (offered[:, RADIUS] >= SMALLEST * site.camera_radius)])
+        grid, offered = _wave(site, grid, offered[large])
+    return grid, np.vstack(later)
 
 
 def _wave(site: Site, grid: Grid, candidates: Floats) -> tuple[Grid, Floats]:
+    needed = np.empty(len(candidates), bool)
+    in_chunks(_sift, len(needed), site, grid, candidates, needed, chunk=4096)
+    candidates = candidates[needed]
     grid, first = with_room(grid, len(candidates)), len(held(grid))
-    _choose(grid, candidates[np.argsort(-candidates[:, RADIUS], kind="stable")])
+    _choose(grid, candidates[largest_first(candidates, grid.finest_cell)])
     if len(held(grid)) > MOST_SPHERES:
         raise BadInput(
             f"the level needs over {MOST_SPHERES:,} spheres for a camera of radius {site.camera_radius:.3g} m; "
             "check its scale, or use a larger camera"
         )
     parents = held(grid)[first:]
+    parents = parents[along_z_curve(parents, grid.finest_cell)[0]]  # Neighbours query the same part of the level.
     offered = np.zeros((len(parents) * len(_OFFERS), 4))
     in_chunks(_offer, len(parents), site, grid, parents, offered, chunk=max(16, min(512, len(parents) // 4)))
     return grid, offered
@@ -103,58 +107,38 @@ def _choose(grid: Grid, candidates: Floats) -> None:
 
 @kernel(nogil=True)
 def _offer(first: int, stop: int, site: Site, grid: Grid, parents: Floats, offered: Floats) -> None:
+    stride = _THRIFTY_DISTANCE if is_thrifty(site) else _OFFER_DISTANCE
     for parent in range(first, stop):
         centre = row(parents, parent)
         room, from_detail = parents[parent, RADIUS] + site.camera_radius, clearance(site.details, centre, np.inf)
-        wanted = max(COMFORTABLE * site.camera_radius, _ROOM_PER_DETAIL_DISTANCE * from_detail)
+        wanted = max(comfortable(site), _ROOM_PER_DETAIL_DISTANCE * from_detail)
         to_wall = unit(sub(nearest(site.level, centre, 1.05 * room)[1], centre))
-        if from_detail > _FEATURELESS * room and not _is_in_tunnel(site, centre, to_wall, room):
+        if from_detail > FEATURELESS * room and not is_in_tunnel(site, centre, to_wall, room):
             continue
-        for way in range(len(_OFFERS)):
-            seed = moved(centre, row(_OFFERS, way), _OFFER_DISTANCE * parents[parent, RADIUS])
-            if dot(row(_OFFERS, way), to_wall) > _INTO_WALL or not _is_vacant(site, grid, seed, wanted):
+        is_between = room < 0.99 * wanted and blocked(site.level, centre, moved(centre, to_wall, -1.2 * room))
+        if is_between and is_in_slab(site, centre, to_wall, room):
+            continue
+        # Between facing walls, other seeds slide back to the plane that is halfway, and only add to the overlap.
+        is_ringed = is_between and site.grain > 1.0
+        for way in range(_RING if is_ringed else len(_OFFERS)):
+            heading = spoke(to_wall, 2.0 * math.pi * way / _RING) if is_ringed else row(_OFFERS, way)
+            seed = moved(centre, heading, stride * parents[parent, RADIUS])
+            if dot(heading, to_wall) > _INTO_WALL or not _is_vacant(site, grid, seed, wanted):
                 continue
-            ball = tangent_ball(site.level, seed, wanted, _LARGEST_PER_COMFORTABLE * wanted)
-            if _is_vacant(site, grid, ball.centre, wanted):
-                ball = out_of_corner(site.level, ball, wanted)
-                if _is_vacant(site, grid, ball.centre, wanted):
-                    set_sphere(offered, parent * len(_OFFERS) + way, ball.centre, ball.room - site.camera_radius)
+            if blocked(site.level, centre, seed):
+                continue
+            ball = settled(site, grid, seed, wanted, _LARGEST_PER_COMFORTABLE * wanted, True)
+            if ball.room > 0.0 and _is_vacant(site, grid, ball.centre, wanted):
+                set_sphere(offered, parent * len(_OFFERS) + way, ball.centre, ball.room - site.camera_radius)
+
+
+@kernel(nogil=True)
+def _sift(first: int, stop: int, site: Site, grid: Grid, candidates: Floats, needed: Bools) -> None:
+    for index in range(first, stop):
+        centre = row(candidates, index)
+        needed[index] = holder(grid, centre) < 0 and not is_in_niche(site, grid, centre, candidates[index, RADIUS])
 
 
 @kernel
 def _is_vacant(site: Site, grid: Grid, point: Vec, room: float) -> bool:
     return is_within(site, point, room) and holder(grid, point) < 0
-
-
-@kernel(nogil=True)
-def _probe(first: int, stop: int, site: Site, probes: Floats, candidates: Floats, ways: Floats) -> None:
-    wanted = COMFORTABLE * site.camera_radius
-    for index in range(first, stop):
-        seed, edge = row(probes, index), (probes[index, 3], probes[index, 4], probes[index, 5])
-        # Half the probes of a soup lie in or against another face.
-        if clearance(site.level, seed, site.camera_radius / 3) == site.camera_radius / 3:
-            ball = roomy_ball(site.level, seed, wanted)
-            if is_within(site, ball.centre, wanted):
-                set_sphere(candidates, index, ball.centre, ball.room - site.camera_radius)
-                set_row(ways, index, unit(cross(edge, ball.away)) if is_pinched(ball) else ZERO)
-
-
-@kernel
-def _is_in_tunnel(site: Site, centre: Vec, to_wall: Vec, room: float) -> bool:
-    """Whether there are walls on both sides, some way across the line to the nearest one."""
-    first = perpendicular(to_wall)
-    second = cross(to_wall, first)
-    for angle in (0.0, math.pi / 3, 2 * math.pi / 3):
-        across = scaled(moved(scaled(first, math.cos(angle)), second, math.sin(angle)), _FEATURELESS / 2 * room)
-        if blocked(site.level, centre, add(centre, across)) and blocked(site.level, centre, sub(centre, across)):
-            return True
-    return False
-
-
-@kernel
-def is_within(site: Site, point: Vec, room: float) -> bool:
-    """Whether a sphere with that much room may have its centre there."""
-    sides, sky = max(SIDES * site.camera_radius, 1.1 * room), max(SKY * site.camera_radius, 1.1 * room)
-    x, y, z = point
-    beside = max(site.low[0] - x, x - site.high[0], site.low[1] - y, y - site.high[1])
-    return beside <= sides and site.low[2] <= z <= site.high[2] + sky

@@ -1,5 +1,7 @@
 """Which spheres lead to which: a link for each portal, but for those that a third sphere makes needless."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dollygrip.geometry.kernel import kernel
@@ -8,23 +10,37 @@ from dollygrip.geometry.threads import in_chunks
 from dollygrip.geometry.vectors import distance, dot, row, sub
 from dollygrip.model.arrays import Floats, Ints
 from dollygrip.roadmap.balls import RADIUS, gap_to
+from dollygrip.roadmap.cells import along_z_curve
 from dollygrip.roadmap.grid import MOST_NEAR, Grid, held, near
 
 _MOST_LINKS_TO_LARGER = 32
 
 
+class Graph(NamedTuple):
+    """The roadmap as kernels see it. Sphere i leads to `neighbours[firsts[i]:firsts[i + 1]]`."""
+
+    spheres: Floats
+    firsts: Ints
+    neighbours: Ints
+
+
 def find_links(grid: Grid) -> Ints:
     """Pairs of overlapping spheres, each pair once."""
-    larger = np.full((len(held(grid)), _MOST_LINKS_TO_LARGER), -1, np.int32)
-    in_chunks(_link, len(larger), grid, larger, chunk=1024)
-    return np.column_stack([np.nonzero(larger >= 0)[0].astype(np.int32), larger[larger >= 0]])
+    order, found = along_z_curve(held(grid), grid.finest_cell)[0], {}
+
+    def link(first: int, stop: int) -> None:
+        links = np.empty((_MOST_LINKS_TO_LARGER * (stop - first), 2), np.int32)
+        found[first] = links[: _link(grid, order[first:stop], links)].copy()
+
+    in_chunks(link, len(order), chunk=1024)
+    return np.vstack([found[first] for first in sorted(found)])
 
 
-def as_neighbours(links: Ints, count: int) -> tuple[Ints, Ints]:
-    """Compressed rows: sphere i leads to `neighbours[firsts[i]:firsts[i + 1]]`."""
-    sources, targets = links.T.ravel(), links[:, ::-1].T.ravel()
-    firsts = np.r_[0, np.cumsum(np.bincount(sources, minlength=count))]
-    return firsts, targets[np.argsort(sources, kind="stable")].astype(np.int64)
+def as_graph(spheres: Floats, links: Ints) -> Graph:
+    firsts = np.r_[0, np.cumsum(np.bincount(links.ravel(), minlength=len(spheres)))]
+    graph = Graph(spheres, firsts, np.empty(links.size, np.int64))
+    _list_neighbours(links, firsts.copy(), graph.neighbours)
+    return graph
 
 
 def find_regions(links: Ints, count: int) -> Ints:
@@ -35,16 +51,25 @@ def find_regions(links: Ints, count: int) -> Ints:
 
 
 @kernel(nogil=True)
-def _link(first: int, stop: int, grid: Grid, larger: Ints) -> None:
-    spheres, found = grid.spheres, on_stack(MOST_NEAR, np.int64)
-    for index in range(first, stop):
-        radius, links = spheres[index, RADIUS], 0
-        count = near(grid, row(spheres, index), radius, found)
-        for slot in range(count):
-            other = found[slot]
+def _link(grid: Grid, some: Ints, links: Ints) -> int:
+    """Links each of some spheres to those that are larger, and gives the number of links."""
+    spheres, found, total = grid.spheres, on_stack(MOST_NEAR, np.int64), 0
+    for index in some:
+        radius, most = spheres[index, RADIUS], total + _MOST_LINKS_TO_LARGER
+        count = near(grid, row(spheres, index), radius, 0.0, found)
+        for other in found[:count]:
             is_larger = spheres[other, RADIUS] > radius or (spheres[other, RADIUS] == radius and other > index)
-            if is_larger and links < _MOST_LINKS_TO_LARGER and not _is_bypassed(spheres, index, other, found[:count]):
-                larger[index, links], links = other, links + 1
+            if is_larger and total < most and not _is_bypassed(spheres, index, other, found[:count]):
+                links[total, 0], links[total, 1], total = index, other, total + 1
+    return total
+
+
+@kernel
+def _list_neighbours(links: Ints, slots: Ints, neighbours: Ints) -> None:
+    for link in range(len(links)):
+        for end in range(2):
+            neighbours[slots[links[link, end]]] = links[link, 1 - end]
+            slots[links[link, end]] += 1
 
 
 @kernel

@@ -1,67 +1,108 @@
 """Threads chains of small spheres through doors and gaps, but only where they join or shorten routes."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dollygrip.geometry.heap import pop, push
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import in_rows, on_stack
-from dollygrip.geometry.threads import Progress, in_chunks
-from dollygrip.geometry.vectors import distance, dot, lerp, moved, row, scaled, sub, unit
-from dollygrip.model.arrays import Bools, Floats, Ints, Vec
-from dollygrip.roadmap.balls import RADIUS, set_sphere, tangent_ball
+from dollygrip.geometry.threads import in_chunks
+from dollygrip.geometry.vectors import distance, dot, lerp, moved, row, scaled, sub, unit, vec
+from dollygrip.model.arrays import Floats, Ints, Vec
+from dollygrip.roadmap.balls import RADIUS, first_guess, gap_to, set_sphere, shrunk
+from dollygrip.roadmap.cells import along_z_curve, largest_first
+from dollygrip.roadmap.detours import is_joined, without_links
 from dollygrip.roadmap.grid import MOST_NEAR, Grid, holder, insert, near, spare, with_room
-from dollygrip.roadmap.growth import Site, is_within
+from dollygrip.roadmap.links import Graph
+from dollygrip.roadmap.probes import Openings
+from dollygrip.roadmap.site import Site, is_thrifty, is_within
 
 TIGHTEST = 0.01
 """In camera radii: the least room to spare, on each side, in a passage that is found."""
 
 _MOST_LINKS = 4096
 _CHAIN_FLOATS = 4 * _MOST_LINKS
-_WORTHWHILE = 1.6
-"""A passage is kept if the way round is this many times as long."""
-_MOST_VISITS = 512
+_WORTHWHILE, _WELL_WORTHWHILE = 1.25, 1.6
+"""A passage is kept if the way round is this many times as long; the second if the site `is_thrifty`."""
+_ALIKE = 6.0
+"""In their radii, rounded down to a power of two: the cells in which openings pass for the same."""
 _STRIDE, _GROWTH = 1.3, 1.3
+_LONG, _ROOMIER = 6.0, 2.0
+"""In radii of the opening's sphere: a chain ends in any sphere once it is that long, or in one that large."""
+
+_TRIAL = np.dtype(
+    [
+        ("centre", "f8", (3,)),
+        ("radius", "f8"),
+        ("way", "f8", (3,)),
+        ("ends", "i8", (2,)),
+        ("worth", "f8"),  # A way between them that is no longer than this makes the chain needless.
+        ("pending", "?"),
+    ],
+    align=True,
+)
 
 
-def thread_passages(site: Site, grid: Grid, candidates: Floats, ways: Floats, progress: Progress) -> Grid:
-    """Tries each candidate that sits in an opening, the widest first."""
-    openings = np.flatnonzero(ways.any(axis=1) & (candidates[:, RADIUS] > TIGHTEST * site.camera_radius))
-    openings = openings[np.argsort(-candidates[openings, RADIUS], kind="stable")]
-    candidates, ways, pending = candidates[openings], ways[openings], np.ones(len(openings), bool)
-    # All cores drop the many that add nothing. The rest go in turn, since each can make the next needless.
-    in_chunks(_thread, len(pending), site, grid, candidates, ways, pending, False, chunk=256, progress=progress)
-    while pending.any():
-        grid, first = with_room(grid, 2 * _MOST_LINKS), int(pending.argmax())
-        _thread(first, min(first + 4096, len(pending)), site, grid, candidates, ways, pending, True)
+def find_passages(site: Site, grid: Grid, graph: Graph, openings: Openings) -> NDArray[Any]:
+    """The openings that would each, alone, join or shorten routes. `ends` are the spheres that one leads between."""
+    trials = np.zeros(len(openings.ways), _TRIAL)
+    trials["centre"], trials["radius"] = openings.spheres[:, :RADIUS], openings.spheres[:, RADIUS]
+    trials["way"], trials["pending"] = openings.ways, trials["radius"] > TIGHTEST * site.camera_radius
+    trials = trials[along_z_curve(openings.spheres, grid.finest_cell)[0]]
+    if is_thrifty(site):
+        trials = trials[_one_of_each(trials)]
+    in_chunks(_thread, len(trials), site, grid, graph, trials, False, chunk=256)
+    return trials[trials["pending"]]
+
+
+def _one_of_each(trials: NDArray[Any]) -> Ints:
+    """Of openings that are alike in size, way and place, as up the jambs of one door, the widest."""
+    sizes = np.floor(np.log2(trials["radius"]))
+    cells = np.floor(trials["centre"] / (_ALIKE * 2.0 ** sizes[:, None]))
+    kinds = np.column_stack([cells, sizes, abs(trials["way"]).argmax(axis=1)]).astype(np.int64)
+    order = np.lexsort((-trials["radius"], *kinds.T))
+    return np.sort(order[np.diff(kinds[order], axis=0, prepend=kinds[order[:1]] - 1).any(axis=1)])
+
+
+def thread_passages(site: Site, grid: Grid, graph: Graph, passages: NDArray[Any]) -> Grid:
+    """Those that are still wanted, in turn and the widest first, since each can make the next needless."""
+    trials = passages[largest_first(np.column_stack([passages["centre"], passages["radius"]]), grid.finest_cell)]
+    while trials["pending"].any():
+        grid, first = with_room(grid, 2 * _MOST_LINKS), int(trials["pending"].argmax())
+        _thread(first, min(first + 4096, len(trials)), site, grid, without_links(graph), trials, True)
     return grid
 
 
 @kernel(nogil=True)
-def _thread(
-    first: int, stop: int, site: Site, grid: Grid, candidates: Floats, ways: Floats, pending: Bools, keep: bool
-) -> None:
+def _thread(first: int, stop: int, site: Site, grid: Grid, graph: Graph, trials: NDArray[Any], keep: bool) -> None:
     chain = in_rows(on_stack(_CHAIN_FLOATS, np.float64), 4)
     for index in range(first, stop):
         if keep and spare(grid) < _MOST_LINKS:
             return
-        if pending[index]:
-            set_sphere(chain, 0, row(candidates, index), candidates[index, RADIUS])
-            count = _useful_chain(site, grid, chain, row(ways, index))
-            pending[index] = count > 0 and not keep
+        trial = trials[index]
+        if keep and is_joined(grid, graph, trial.ends[0], trial.ends[1], trial.worth):
+            trial.pending = False
+        if trial.pending:
+            set_sphere(chain, 0, vec(trial.centre), trial.radius)
+            count = _useful_chain(site, grid, graph, chain, trial)
+            trial.pending = count > 0 and not keep
             for link in range(count if keep else 0):
                 insert(grid, row(chain, link), chain[link, RADIUS])
 
 
 @kernel
-def _useful_chain(site: Site, grid: Grid, chain: Floats, way: Vec) -> int:
+def _useful_chain(site: Site, grid: Grid, graph: Graph, chain: Floats, trial: Any) -> int:
     """Extends the chain's first sphere both ways, and gives the number of its spheres; 0 if it is not needed."""
+    way = vec(trial.way)
     middle, one, length = _march(site, grid, chain, 1, way)
     if one < 0:
         return 0
     count, other, more = _march(site, grid, chain, middle, scaled(way, -1.0))
-    if other < 0 or _is_joined(grid, one, other, _WORTHWHILE * (length + more)):
+    trial.ends[0], trial.ends[1] = one, other
+    trial.worth = (_WELL_WORTHWHILE if is_thrifty(site) else _WORTHWHILE) * (length + more)
+    if other < 0 or is_joined(grid, graph, one, other, trial.worth):
         return 0
     return count
 
@@ -75,7 +116,8 @@ def _march(site: Site, grid: Grid, chain: Floats, count: int, heading: Vec) -> t
     centre, radius, length, stride = row(chain, 0), chain[0, RADIUS], 0.0, _STRIDE
     while count < _MOST_LINKS and stride > 0.3:
         wanted = site.camera_radius + _GROWTH * radius + 0.1 * site.camera_radius
-        ball = tangent_ball(site.level, moved(centre, heading, stride * radius), wanted, wanted)
+        seed = moved(centre, heading, stride * radius)
+        ball = shrunk(site.level, seed, first_guess(site.level, seed, wanted, wanted), site.exact)
         step, fits = sub(ball.centre, centre), ball.room - site.camera_radius
         apart = distance(ball.centre, centre)
         if fits < TIGHTEST * site.camera_radius or apart > 0.95 * (radius + fits):
@@ -87,35 +129,12 @@ def _march(site: Site, grid: Grid, chain: Floats, count: int, heading: Vec) -> t
         centre, radius, heading = ball.centre, fits, unit(lerp(heading, unit(step), 0.5))
         count, length, stride = count + 1, length + apart, _STRIDE
         reached = holder(grid, centre)
-        if reached >= 0:
+        # A small sphere that sits in the opening itself may lead nowhere.
+        if reached >= 0 and max(length / _LONG, grid.spheres[reached, RADIUS] / _ROOMIER) > chain[0, RADIUS]:
+            return count, reached, length + distance(centre, row(grid.spheres, reached))
+    # It may have crossed a corridor just between two of its spheres.
+    found = on_stack(MOST_NEAR, np.int64)
+    for reached in found[: near(grid, centre, 0.9 * radius, 0.0, found)]:
+        if gap_to(grid.spheres, reached, row(chain, 0)) > 0.0:
             return count, reached, length + distance(centre, row(grid.spheres, reached))
     return count, -1, math.inf
-
-
-@kernel
-def _is_joined(grid: Grid, start: int, goal: int, within: float) -> bool:
-    """Whether a greedy search finds a way no longer than `within` from one sphere's centre to another's."""
-    keys, queue = on_stack(_MOST_VISITS, np.float64), on_stack(_MOST_VISITS, np.int64)
-    visited, lengths = on_stack(_MOST_VISITS, np.int64), on_stack(_MOST_VISITS, np.float64)
-    found, target = on_stack(MOST_NEAR, np.int64), row(grid.spheres, goal)
-    visited[0], lengths[0], count, size = start, 0.0, 1, push(keys, queue, 0, 0.0, 0)
-    while size:
-        here, gone = visited[queue[0]], lengths[queue[0]]
-        if here == goal:
-            return True
-        size, centre = pop(keys, queue, size), row(grid.spheres, here)
-        for slot in range(near(grid, centre, grid.spheres[here, RADIUS], found)):
-            there = row(grid.spheres, found[slot])
-            length, left = gone + distance(centre, there), distance(there, target)
-            if length + left <= within and count < _MOST_VISITS and not _lists(visited, count, found[slot]):
-                visited[count], lengths[count] = found[slot], length
-                size, count = push(keys, queue, size, length + 2.0 * left, count), count + 1
-    return False
-
-
-@kernel
-def _lists(items: Ints, count: int, item: int) -> bool:
-    slot = 0
-    while slot < count and items[slot] != item:
-        slot += 1
-    return slot < count

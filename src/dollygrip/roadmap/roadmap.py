@@ -1,7 +1,6 @@
 """A level's free space, ready to plan in."""
 
 import functools
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,18 +15,11 @@ from dollygrip.roadmap.bake import FINEST_CELL, free_spheres
 from dollygrip.roadmap.balls import RADIUS
 from dollygrip.roadmap.free_point import nearest_free
 from dollygrip.roadmap.grid import Grid, holder, new_grid
-from dollygrip.roadmap.links import as_neighbours, find_links, find_regions
+from dollygrip.roadmap.links import as_graph, find_links, find_regions
+from dollygrip.roadmap.nearby import Nearby
 from dollygrip.roadmap.visibility import Visibility
 
 FORMAT_VERSION = 1
-
-
-class Graph(NamedTuple):
-    """The roadmap as kernels see it. Sphere i leads to `neighbours[firsts[i]:firsts[i + 1]]`."""
-
-    spheres: Floats
-    firsts: Ints
-    neighbours: Ints
 
 
 class Roadmap:
@@ -39,9 +31,12 @@ class Roadmap:
         self.centres, self.radii = self.grid.spheres[:, :RADIUS], self.grid.spheres[:, RADIUS]
         self.links = find_links(self.grid) if links is None else links
         """The pairs of spheres that share a portal."""
-        self.graph = Graph(self.grid.spheres, *as_neighbours(self.links, len(spheres)))
+        self.graph = as_graph(self.grid.spheres, self.links)
         self.regions = find_regions(self.links, len(spheres))
         """For each sphere, a number that it shares with all that a camera can reach from it."""
+        self.region_sizes = np.bincount(self.regions, self.radii**3)
+        """By that number, the sum of the spheres' cubed radii."""
+        self.nearby = Nearby(self.grid.spheres)
 
     @classmethod
     def bake(cls, world: World, *, camera_radius: float = CAMERA_RADIUS, progress: Progress | None = None) -> "Roadmap":
@@ -61,13 +56,13 @@ class Roadmap:
         place = as_vec("point", point)
         if (sphere := holder(self.grid, place)) >= 0:
             return sphere
-        nearest = np.argsort(np.linalg.norm(self.centres - place, axis=1) - self.radii)[:64]
+        nearest = self.nearby.nearest(place, 64)
         in_sight = nearest[~self.world.blocked(place, self.centres[nearest])]
         return int(in_sight[0]) if len(in_sight) else -1
 
     def nearest_free(self, point: ArrayLike) -> Floats:
         """The point itself if a camera fits there, or else about the nearest where one does."""
-        return nearest_free(self.world.solids, self.graph.spheres, as_vec("point", point), self.camera_radius)
+        return nearest_free(self.world.solids, self.nearby, as_vec("point", point), self.camera_radius)
 
     def save(self, path: store.PathLike) -> None:
         """Writes the roadmap, with as much of its visibility table as has been filled."""

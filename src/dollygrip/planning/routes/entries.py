@@ -13,7 +13,8 @@ from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.planning.routes.request import Request
 from dollygrip.roadmap.balls import RADIUS, gap_to, roomy_ball
 from dollygrip.roadmap.grid import Grid, near
-from dollygrip.roadmap.growth import COMFORTABLE
+from dollygrip.roadmap.nearby import Nearby
+from dollygrip.roadmap.site import COMFORTABLE
 
 _NEARBY = 4.0
 """In camera radii."""
@@ -33,13 +34,12 @@ def quick_entries() -> Entries:
     return Entries(np.empty((2, _QUICK_ENTRIES), np.int64), np.empty((2, 3)))
 
 
-def thorough_entries(request: Request, spheres: Floats) -> Entries:
+def thorough_entries(request: Request, nearby: Nearby) -> Entries:
     """Tries many more spheres, however far, for a point in a nook or high above the level."""
     entries = Entries(np.empty((2, _THOROUGH_ENTRIES), np.int64), np.empty((2, 3)))
     for side, point in enumerate((request.start, request.end)):
-        gaps = np.linalg.norm(spheres[:, :RADIUS] - point, axis=1) - spheres[:, RADIUS]
-        candidates = np.argsort(gaps)[: 4 * _THOROUGH_ENTRIES]
-        enter(request, spheres, candidates, len(candidates), entries, side)
+        candidates = nearby.nearest(point, 4 * _THOROUGH_ENTRIES)
+        enter(request, nearby.spheres, candidates, len(candidates), entries, side)
     return entries
 
 
@@ -56,7 +56,7 @@ def share_a_region(regions: Ints, entries: Entries) -> bool:
 def enter_nearby(request: Request, grid: Grid, entries: Entries) -> None:
     found = on_stack(_MOST_NEARBY, np.int64)
     for side in range(2):
-        count = near(grid, request.end if side else request.start, _NEARBY * request.radius, found)
+        count = near(grid, request.end if side else request.start, _NEARBY * request.radius, 0.0, found)
         enter(request, grid.spheres, found[:count], _QUICK_TRIES, entries, side)
 
 

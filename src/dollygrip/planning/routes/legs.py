@@ -95,7 +95,7 @@ class LegPlanner:
         return path
 
     def _search_thoroughly(self, request: Request, is_end_hidden: bool) -> Steps[tuple[Floats | None, Entries]]:
-        entries = thorough_entries(request, self._roadmap.graph.spheres)
+        entries = thorough_entries(request, self._roadmap.nearby)
         yield 200
         return (yield from self._search(request, entries, is_end_hidden)), entries
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, Vec
-from dollygrip.roadmap.growth import COMFORTABLE
+from dollygrip.roadmap.site import COMFORTABLE
 
 _MOST_CELLS = 200_000
 _CELL = 0.5

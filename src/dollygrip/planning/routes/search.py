@@ -21,7 +21,7 @@ from dollygrip.planning.routes.entries import Entries, fitted
 from dollygrip.planning.routes.occlusion import PACKET_POINTS, sample_disc
 from dollygrip.planning.routes.request import Request, edge_cost, hidden_share
 from dollygrip.roadmap.balls import portal
-from dollygrip.roadmap.roadmap import Graph
+from dollygrip.roadmap.links import Graph
 
 INFLATION = 1.5
 """The heuristic is this many times the straight distance, so the cost found is at most this many times the graph's
