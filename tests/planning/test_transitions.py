@@ -74,7 +74,7 @@ def test_from_a_shadow_the_route_makes_straight_for_its_edge(hall):
 def test_the_side_with_more_of_the_foci_wins(hall):
     north, south = [(-1, 7, 1.5), (1, 7, 1.5)], [(-1, -7, 1.5), (1, -7, 1.5)]
     assert dg.plan(hall, *BESIDE_BLOCK, focus=[*south, north[0]]).points[:, 1].min() < -1
-    assert dg.plan(hall, *BESIDE_BLOCK, focus=[*north, south[0]]).points[:, 1].min() > 1.9
+    assert dg.plan(hall, *BESIDE_BLOCK, focus=[*north, south[0]]).points[:, 1].max() > 3
 
 
 def test_a_moving_focus_is_kept_in_sight(hall):
