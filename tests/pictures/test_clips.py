@@ -78,7 +78,7 @@ def test_mp4_without_its_extra_names_it(tmp_path, monkeypatch):
 def test_a_preview_runs_in_real_time_with_the_tracks_aspect(tmp_path, fps, count):
     for name in ("take.webp", "take-#.png"):
         save_preview(tmp_path / name, scene_of(GROUND), dolly(fps=fps), size=(48, 27))
-    assert len(list(tmp_path.glob("take-*.png"))) == count
+    assert len(list(tmp_path.glob("take-*.png"))) == fps + 1
     assert read(tmp_path / "take.webp")[1] == pytest.approx(count / (count - 1), abs=0.01)
     save_preview(tmp_path / "tall-##.png", scene_of(GROUND), dolly(0, aspect=0.25))
     assert Image.open(tmp_path / "tall-00.png").size == (160, 640)

@@ -25,6 +25,8 @@ Overview = Annotated[Path | None, Option(metavar="PNG", help="Also draw the came
 class OutputOptions(Outputs):
     output: Annotated[list[Path] | None, Option("--output", "-o", metavar="FILE", help=HELP)] = None
     with_level: Annotated[bool, Option("--with-level", help="Put a copy of the level in each glTF file.")] = False
+    depth: Annotated[bool, Option("--depth", help="Write metric depth beside each frame-####.png.")] = False
+    masks: Annotated[bool, Option("--masks", help="Write each pixel's object beside each frame-####.png.")] = False
     voice = CONSOLE
 
     def __post_init__(self) -> None:

@@ -45,8 +45,8 @@ def play_and_write(
         replace(outputs, output=cameras).write(played.track, played.scene, played.motions, camera.pixels)
     for path in pictures:
         with progress(f"Drawing {path.name}") as done:
-            played.save_preview(path, size=camera.pixels, progress=done)
-        say(f"wrote {path}")
+            played.save_preview(path, size=camera.pixels, progress=done, **outputs.passes(path))
+        outputs.say_written(path)
     if filming.overview:
         from dollygrip.report.files import save_take_overview
 

@@ -115,6 +115,8 @@ _SHARED = LEVEL_KEYS | {
     "fps": Annotated[_Number, Field(ge=0.001, le=10_000)],
     "output": _several(_Path),
     "with_level": StrictBool,
+    "depth": StrictBool,
+    "masks": StrictBool,
     "overview": _Path,
 }
 _SUBJECTS = {

@@ -33,6 +33,15 @@ def check_clip_path(path: PathLike) -> None:
         import_extra("av", "video", "Writing MP4")
 
 
+def is_numbered(path: PathLike) -> bool:
+    """Whether the name stands for a PNG file for each frame."""
+    return Path(path).suffix.lower() == ".png" and bool(FRAME_NUMBER.search(Path(path).name))
+
+
+def numbered(path: Path, index: int) -> Path:
+    return path.with_name(FRAME_NUMBER.sub(lambda place: f"{index:0{len(place[0])}}", path.name))
+
+
 def save_picture(path: PathLike, pixels: Pixels | Image.Image) -> None:
     """Writes one picture, in the format that the extension names."""
     known = (".png", ".jpg", ".jpeg", ".webp", ".gif")
@@ -81,10 +90,10 @@ def _alike(path: Path, frames: Iterable[Pixels]) -> Iterator[Pixels]:
 
 
 def _save_numbered(path: Path, frames: Iterable[Pixels]) -> None:
-    if not (place := FRAME_NUMBER.search(path.name)):
+    if not is_numbered(path):
         raise BadInput(f'{path}: frames as PNG need "#" where their number goes, as in "{path.stem}-####.png"')
     for index, frame in enumerate(frames):
-        save_picture(path.with_name(FRAME_NUMBER.sub(f"{index:0{len(place[0])}}", path.name)), frame)
+        save_picture(numbered(path, index), frame)
 
 
 class _Reel(Image.Image):
@@ -130,8 +139,9 @@ def _save_mp4(path: Path, frames: Iterator[Pixels], fps: float, quality: int) ->
         # Without these, the bytes depend on the number of cores, and on some processors differ from run to run.
         options |= {"threads": "4", "x264-params": "cpu-independent=1"}
         stream = file.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
-        stream.height, stream.width = np.pad(first, padding).shape[:2]
-        stream.pix_fmt, stream.codec_context.colorspace = "yuv420p", 6  # BT.601, by which the frames are converted.
+        codec = stream.codec_context
+        codec.height, codec.width = np.pad(first, padding).shape[:2]
+        codec.pix_fmt, codec.colorspace = "yuv420p", 6  # BT.601, by which the frames are converted.
         for frame in itertools.chain([first], frames):
             file.mux(stream.encode(av.VideoFrame.from_ndarray(np.pad(frame, padding, "edge"), format="rgb24")))
         file.mux(stream.encode())

@@ -15,17 +15,18 @@ from dollygrip.model.arrays import positive
 from dollygrip.model.motion import Motion
 from dollygrip.model.store import PathLike
 from dollygrip.model.track import Track, frame_times
-from dollygrip.render.clips import FRAME_NUMBER, check_clip_path, save_clip, save_picture
+from dollygrip.render.clips import check_clip_path, is_numbered, save_clip, save_picture
 from dollygrip.render.figures import Mark
 from dollygrip.render.lettering import PAPER, lettered
-from dollygrip.render.renderer import SIZE, Renderer
+from dollygrip.render.passes import legend_path, save_passes
+from dollygrip.render.renderer import SIZE, Frame, Renderer
 from dollygrip.render.textures import Pixels
 
-type Draw = Callable[[list[int]], Iterator[Pixels]]
+type Draw[Picture] = Callable[[list[int]], Iterator[Picture]]
 """Gives the pictures of some rising frames of a track."""
 
 MOST_FPS = 30.0
-"""A quicker track is previewed at a half or a third of its rate, unless a rate is asked for."""
+"""A clip of a quicker track is at a half or a third of its rate, unless a rate is asked for."""
 
 MOMENTS_OF_ONE_SHOT = 6
 MOST_SHEET_PICTURES = 120
@@ -44,17 +45,23 @@ def save_preview(
     size: tuple[int, int] | None = None,
     fps: float | None = None,
     marks: Iterable[Mark] = (),
+    depth: bool = False,
+    masks: bool = False,
     progress: Progress | None = None,
     **options: Any,
 ) -> None:
     """Draws a take to MP4, WebP or GIF, to PNG files numbered in place of `####`, or to one PNG as a contact sheet.
 
-    Without a `size`, the longer side is 640 pixels and the aspect is the track's. Other options go to `Renderer`.
+    Without a `size`, the longer side is 640 pixels and the aspect is the track's. Numbered files may have their
+    `depth` and their objects' `masks` beside them. Other options go to `Renderer`.
     """
     check_clip_path(path)
     renderer = Renderer(scene, size or default_size(track.aspect), **options)
-    draw = functools.partial(draw_take, renderer, track, motions or {}, list(marks))
-    save_drawn(path, track, draw, renderer.size, fps, progress)
+    take = renderer, track, motions or {}, list(marks)
+    if depth or masks:
+        save_traced(path, track, functools.partial(_drawn, renderer.frame, *take), depth, masks, fps, progress)
+    else:
+        save_drawn(path, track, functools.partial(_drawn, renderer.draw, *take), renderer.size, fps, progress)
 
 
 def default_size(aspect: float) -> tuple[int, int]:
@@ -65,18 +72,38 @@ def default_size(aspect: float) -> tuple[int, int]:
 def save_drawn(
     path: PathLike,
     track: Track,
-    draw: Draw,
+    draw: Draw[Pixels],
     size: tuple[int, int],
     fps: float | None = None,
     progress: Progress | None = None,
 ) -> None:
     """Writes what `draw` makes, which is of that `size`, as a clip or as a contact sheet, by the file's name."""
     check_clip_path(path)
-    if Path(path).suffix.lower() == ".png" and not FRAME_NUMBER.search(Path(path).name):
+    if Path(path).suffix.lower() == ".png" and not is_numbered(path):
         save_picture(path, contact_sheet(track, draw, size, progress))
     else:
-        frames, fps = shown_frames(track, fps)
+        frames, fps = _frames_for(path, track, fps)
         save_clip(path, _reporting(draw(frames), len(frames), progress), fps, count=len(frames))
+
+
+def save_traced(
+    path: PathLike,
+    track: Track,
+    trace: Draw[Frame],
+    depth: bool,
+    masks: bool,
+    fps: float | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """Writes what `trace` makes as numbered files, with depth, masks or both."""
+    legend_path(path)
+    frames = _frames_for(path, track, fps)[0]
+    save_passes(path, _reporting(trace(frames), len(frames), progress), track.times[frames], depth=depth, masks=masks)
+
+
+def _frames_for(path: PathLike, track: Track, fps: float | None) -> tuple[list[int], float]:
+    """Numbered files match the rows of a camera file, one for one."""
+    return (list(range(len(track))), MOST_FPS) if fps is None and is_numbered(path) else shown_frames(track, fps)
 
 
 def shown_frames(track: Track, fps: float | None = None) -> tuple[list[int], float]:
@@ -88,9 +115,14 @@ def shown_frames(track: Track, fps: float | None = None) -> tuple[list[int], flo
     return np.rint(np.interp(times, track.times, np.arange(len(track)))).astype(int).tolist(), float(fps)
 
 
-def draw_take(
-    renderer: Renderer, track: Track, motions: Mapping[str, Motion], marks: list[Mark], frames: list[int]
-) -> Iterator[Pixels]:
+def _drawn[Picture](
+    shoot: Callable[..., Picture],
+    renderer: Renderer,
+    track: Track,
+    motions: Mapping[str, Motion],
+    marks: list[Mark],
+    frames: list[int],
+) -> Iterator[Picture]:
     """The pictures of those rising `frames` of a take, one at a time."""
     moving, last_s = {name: motion.resampled(track.times) for name, motion in motions.items()}, -math.inf
     for frame in frames:
@@ -100,10 +132,12 @@ def draw_take(
             for step, before_s in enumerate(RUN_UP_S):
                 renderer.pose(time_s + before_s, {name: motion.subject(step) for name, motion in run_up.items()})
         subjects, last_s = {name: motion.subject(frame) for name, motion in moving.items()}, time_s
-        yield renderer.draw(track.camera(frame), subjects, time_s=time_s, marks=marks)
+        yield shoot(track.camera(frame), subjects, time_s=time_s, marks=marks)
 
 
-def contact_sheet(track: Track, draw: Draw, size: tuple[int, int], progress: Progress | None = None) -> Image.Image:
+def contact_sheet(
+    track: Track, draw: Draw[Pixels], size: tuple[int, int], progress: Progress | None = None
+) -> Image.Image:
     """The middle of each shot, labelled with its times. A take of one shot is shown at several moments."""
     stills = _stills(track)
     columns = math.ceil(math.sqrt(len(stills)))
@@ -137,7 +171,7 @@ def _evenly(count: int, most: int) -> list[int]:
     return np.rint(np.linspace(0, count - 1, min(count, most))).astype(int).tolist()
 
 
-def _reporting(pictures: Iterator[Pixels], count: int, progress: Progress | None) -> Iterator[Pixels]:
+def _reporting[Picture](pictures: Iterator[Picture], count: int, progress: Progress | None) -> Iterator[Picture]:
     for done, picture in enumerate(pictures, 1):
         if progress:
             progress(done / count)

@@ -15,6 +15,7 @@ from dollygrip.stories.story import Story
 
 if TYPE_CHECKING:
     from dollygrip.geometry.threads import Progress
+    from dollygrip.render.renderer import Frame
     from dollygrip.render.textures import Pixels
 
 LONGEST_S, MOST_FRAMES = 3600.0, 250_000
@@ -74,12 +75,7 @@ class Performance:
 
     def pictures(self, frames: Sequence[int], size: tuple[int, int], **options: Any) -> "Iterator[Pixels]":
         """Plays it again, and draws those rising frames of the track. The options go to the renderer."""
-        played = story(self._name, self._seed, **self._options)
-        renderer, playing, now = played.renderer(size, **options), self._play(played), -1
-        for frame in frames:
-            while now < frame:
-                now = next(playing)
-            yield played.draw(renderer)
+        return (played.draw(renderer) for played, renderer in self._replay(frames, size, **options))
 
     def save_preview(
         self,
@@ -87,13 +83,32 @@ class Performance:
         *,
         size: tuple[int, int] | None = None,
         fps: float | None = None,
+        depth: bool = False,
+        masks: bool = False,
         progress: "Progress | None" = None,
     ) -> None:
-        """As `dg.save_preview` does, but with the story's own figures, insets and captions."""
-        from dollygrip.render.preview import default_size, save_drawn
+        """As `dg.save_preview` does, but with the story's own figures; and its insets and captions, if only colour."""
+        from dollygrip.render.preview import default_size, save_drawn, save_traced
 
         pixels = size or default_size(self.track.aspect)
-        save_drawn(path, self.track, lambda frames: self.pictures(frames, pixels), pixels, fps, progress)
+
+        def trace(frames: list[int]) -> "Iterator[Frame]":
+            return (played.frame(renderer) for played, renderer in self._replay(frames, pixels))
+
+        if depth or masks:
+            save_traced(path, self.track, trace, depth, masks, fps, progress)
+        else:
+            save_drawn(path, self.track, lambda frames: self.pictures(frames, pixels), pixels, fps, progress)
+
+    def _replay(
+        self, frames: Sequence[int], size: tuple[int, int], **options: Any
+    ) -> "Iterator[tuple[Story, dg.Renderer]]":
+        played = story(self._name, self._seed, **self._options)
+        renderer, playing, now = played.renderer(size, **options), self._play(played), -1
+        for frame in frames:
+            while now < frame:
+                now = next(playing)
+            yield played, renderer
 
     def _play(self, played: Story) -> Iterator[int]:
         """Gives the number of each frame while the story is at it."""

@@ -14,6 +14,7 @@ from dollygrip.stories.controls import Control
 from dollygrip.stories.sets import Set
 
 if TYPE_CHECKING:
+    from dollygrip.render.renderer import Frame
     from dollygrip.render.textures import Pixels
     from dollygrip.stories.character import Character
 
@@ -111,6 +112,10 @@ class Story(ABC):
         """This frame's picture, with its insets and caption."""
         figures, marks = self.shown_figures(), self.marks()
         return renderer.draw(self.layout, self.subjects, figures=figures, marks=marks, caption=self.caption)
+
+    def frame(self, renderer: "dg.Renderer") -> "Frame":
+        """This frame's main view, with its depths and objects."""
+        return renderer.frame(self.layout.main, self.subjects, figures=self.shown_figures(), marks=self.marks())
 
     @property
     @abstractmethod

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from dollygrip.jobs.steps.voice import Voice
 from dollygrip.model.errors import BadInput
@@ -21,6 +21,8 @@ PICTURE_SUFFIXES = (".mp4", ".webp", ".gif", ".png")
 class Outputs:
     output: list[Path] | None = None
     with_level: bool = False
+    depth: bool = False
+    masks: bool = False
     voice: ClassVar[Voice] = Voice()
 
     def check(
@@ -31,7 +33,7 @@ class Outputs:
     ) -> None:
         """Refuses now whatever could not be written later. `others` are the command's further outputs."""
         self.check_formats(size)
-        check_places([*(self.output or ()), *others], inputs)
+        check_places([*(self.output or ()), *self._legends(), *others], inputs)
 
     def check_formats(self, size: tuple[int, int] | None = None) -> None:
         from dollygrip.formats.tracks import WRITERS, check_format
@@ -51,6 +53,26 @@ class Outputs:
                 raise BadInput(f"{path}: its extension is not one of {' '.join((*WRITERS, *PICTURE_SUFFIXES))}")
         if self.with_level and not any(path.suffix.lower() in (".glb", ".gltf") for path in paths):
             raise BadInput("--with-level needs a .glb or .gltf output")
+        if (self.depth or self.masks) and not self._legends():
+            option = "--depth" if self.depth else "--masks"
+            raise BadInput(f'{option} needs numbered frames among the outputs, such as "frame-####.png"')
+
+    def passes(self, path: Path) -> dict[str, Any]:
+        """What is to be written beside that picture output, as options of `save_preview`."""
+        from dollygrip.render.clips import is_numbered
+
+        return {"depth": self.depth, "masks": self.masks} if is_numbered(path) else {}
+
+    def say_written(self, path: Path) -> None:
+        beside = [name for name, wanted in self.passes(path).items() if wanted] if is_picture(path) else []
+        self.voice.say(f"wrote {path}" + (f", with {', '.join(beside)} and a legend" if beside else ""))
+
+    def _legends(self) -> list[Path]:
+        if not (self.depth or self.masks):
+            return []
+        from dollygrip.render.passes import legend_path
+
+        return [legend_path(path) for path in self.output or () if self.passes(path)]
 
     def write(
         self,
@@ -68,10 +90,10 @@ class Outputs:
                 from dollygrip.render.preview import save_preview
 
                 with self.voice.progress(f"Drawing {path.name}") as done:
-                    save_preview(path, scene, track, motions, size=size, progress=done)
+                    save_preview(path, scene, track, motions, size=size, progress=done, **self.passes(path))
             else:
                 save_track(path, track, scene, size=size, with_level=self.with_level)
-            self.voice.say(f"wrote {path}")
+            self.say_written(path)
         if not self.output:
             self.voice.note("no camera was written; name a file with -o")
 
