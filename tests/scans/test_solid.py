@@ -82,6 +82,14 @@ def test_a_tilted_noisy_floor_is_flat_and_has_few_triangles():
     assert len(world.faces) < 4000
 
 
+@pytest.mark.parametrize("angles", [(0, 0), (17, 31)])
+def test_no_light_comes_through_an_unevenly_scanned_floor(angles):
+    tilt = Rotation.from_euler("xy", angles, degrees=True)
+    points = scanner.scan(np.array([[(-9, -6, 0), (9, -6, 0), (0, 9, 0)]], float), floaters=0)[0]
+    spots, up = tilt.apply(floor(spacing=0.02, noise=0)), tilt.apply((0, 0, 1))
+    assert world_of(tilt.apply(points)).blocked(spots + up, spots - up).all()
+
+
 def test_floaters_go_and_a_pole_and_a_rail_stay():
     random, heights = np.random.default_rng(1), np.arange(0, 2, 0.03)[:, None]
     pole = random.normal(np.add((2, 2, 0), heights * (0, 0, 1)), 0.005)

@@ -59,3 +59,10 @@ def node_at(lattice: Lattice, slot: int) -> tuple[int, int, int]:
 @kernel
 def nearest_node(point: Vec) -> tuple[int, int, int]:
     return math.floor(point[0] + 0.5), math.floor(point[1] + 0.5), math.floor(point[2] + 0.5)
+
+
+@kernel
+def step_to(side: int) -> tuple[int, int, int]:
+    """Sides 0 to 2 are +X, +Y and +Z, and the next three their opposites."""
+    sign = 1 - 2 * (side // 3)
+    return sign * (side % 3 == 0), sign * (side % 3 == 1), sign * (side % 3 == 2)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dollygrip.formats.scans.lattice import BLOCK, node_at, slot_of
+from dollygrip.formats.scans.lattice import BLOCK, node_at, slot_of, step_to
 from dollygrip.formats.scans.occupancy import DISC_RADIUS, REACH, Occupancy
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.vectors import add, cross, dot, limited, moved, row, scaled, set_row, sub, unit
@@ -43,19 +43,13 @@ def skin_of(solid: Occupancy) -> Skin:
 
 
 @kernel
-def _step(side: int) -> tuple[int, int, int]:
-    sign = 1 - 2 * (side // 3)
-    return sign * (side % 3 == 0), sign * (side % 3 == 1), sign * (side % 3 == 2)
-
-
-@kernel
 def _free_sides(solid: Occupancy, slots: Ints, sides: Ints) -> int:
     """Sets a bit for each free neighbour of each solid node, and counts them."""
     count = 0
     for index in range(len(slots)):
         (x, y, z), bits = node_at(solid.lattice, slots[index]), 0
         for side in range(6):
-            dx, dy, dz = _step(side)
+            dx, dy, dz = step_to(side)
             if solid.owners[slot_of(solid.lattice, x + dx, y + dy, z + dz, False)] == 0:
                 bits, count = bits | 1 << side, count + 1
         sides[index] = bits
@@ -70,9 +64,9 @@ def _connect(solid: Occupancy, slots: Ints, sides: Ints, numbers: Ints, faces: I
         (x, y, z), disc = node_at(solid.lattice, slots[index]), solid.owners[slots[index]]
         for side in range(6):
             if sides[index] >> side & 1:
-                dx, dy, dz = _step(side)
+                dx, dy, dz = step_to(side)
                 point, normal, weight = _surface_towards(solid, disc, (float(x + dx), float(y + dy), float(z + dz)))
-                one, other = _step((side + 1 + side // 3) % 3), _step((side + 2 - side // 3) % 3)
+                one, other = step_to((side + 1 + side // 3) % 3), step_to((side + 2 - side // 3) % 3)
                 for corner in range(4):
                     a, b = int(corner == 0 or corner == 3), int(corner < 2)
                     cx = x + min(dx, 0) - a * one[0] - b * other[0]

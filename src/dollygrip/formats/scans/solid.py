@@ -11,6 +11,7 @@ from dollygrip.formats.scans.cloud import Cloud, sample_of
 from dollygrip.formats.scans.gaps import close_gaps, close_holes
 from dollygrip.formats.scans.occupancy import occupied
 from dollygrip.formats.scans.painting import painted
+from dollygrip.formats.scans.pinholes import plug_pinholes
 from dollygrip.formats.scans.planes import Planes, fitted, neighbours_of
 from dollygrip.formats.scans.simplifying import simplified
 from dollygrip.formats.scans.skin import skin_of
@@ -50,6 +51,7 @@ def solid_of(cloud: Cloud, scale: float) -> Solid:
     solid = occupied(Planes(*(column[kept] for column in planes)), cells.colours[kept])
     close_gaps(solid, planes, cells.colours, near, kept, longest)
     close_holes(solid, planes.shares[kept], WIDEST_HOLE_M * per_m)
+    plug_pinholes(solid)
     left_out = 1 - share * cells.counts[kept].sum() / total
     del cells, planes, near
     vertices, faces = simplified(skin_of(solid))
