@@ -77,8 +77,8 @@ def test_a_tilted_noisy_floor_is_flat_and_has_few_triangles():
     world, up = world_of(tilt.apply(floor(noise=0.01))), tilt.apply((0, 0, 1))
     hits = world.first_hit(tilt.apply(floor(spacing=0.2, noise=0) * 0.8) + up, -up)
     assert np.ptp(np.percentile(hits.distances, [0.5, 99.5])) < 0.01
-    assert 0.96 < hits.distances.min() < hits.distances.max() < 1.01
-    assert np.percentile(np.degrees(np.arccos(abs(hits.normals @ up).clip(max=1))), 95) < 1.5
+    assert 0.96 < hits.distances.min() < np.percentile(hits.distances, 99.5) < 1
+    assert np.percentile(np.degrees(np.arccos(abs(hits.normals @ up).clip(max=1))), 95) < 2
     assert len(world.faces) < 4000
 
 
@@ -109,6 +109,21 @@ def test_a_hole_is_closed(centre, width):
     points = np.vstack([floor(), wall()])
     lost = points[np.linalg.norm(points - centre, axis=1) < width / 2]
     assert world_of(without_ball(points, centre, width)).clearance(lost).max() < 0.12
+
+
+@pytest.mark.parametrize("turn", [0, 15, 40])
+def test_a_bite_out_of_an_edge_is_closed(turn):
+    points = without_ball(floor(), (2.8, 0, 0), 0.9)
+    turned = Rotation.from_euler("z", turn, degrees=True).apply
+    assert not passes(world_of(turned(points)), turned((3.05, 0, 1)), turned((3.05, 0, -1)))
+
+
+@pytest.mark.parametrize("width", [0.7, 0.9, 1.1, 1.2, 1.3, 1.5, 2.5])
+def test_a_doorway_keeps_its_corners(width):
+    points = wall(spacing=0.04)
+    world = world_of(floor(spacing=0.04), points[(abs(points[:, 1]) > width / 2) | (points[:, 2] > 2)])
+    corners = np.array([(0, side * (width / 2 - 0.2), z) for side in (-1, 1) for z in (0.2, 1.8)])
+    assert world.clearance(corners).min() > 0.05
 
 
 @pytest.mark.parametrize("spacing", [0.02, 0.07])

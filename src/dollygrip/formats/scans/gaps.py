@@ -23,8 +23,11 @@ SEED_SHARE, SEED_OFFSET = 0.5, 2
 """Holes are looked for this far from each disc whose plane holds this much of its neighbourhood."""
 RIM_IN_PLANE = 0.45
 """The least share of a hole's rim that lies in its plane. The mouth of a shaft or a box has less."""
+CHORDS, DEEP_BITE = 8, 0.31
+"""A bite's least area, over the square of its mouth. A half disc has 0.39, and the corner of a doorway 0.25."""
 PARALLEL, SQUARE = math.cos(math.radians(25)), math.cos(math.radians(60))
 MOST_CREASES, PAST_CREASE = 2, 3.0
+LEAST_BITE, ATTEMPTS = 5, 4
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 
@@ -37,6 +40,8 @@ class _Flood(NamedTuple):
     rim: Ints
     creases: Ints
     """Discs of other surfaces that cross the plane at the rim."""
+    scanned: int
+    """Discs from this one on fill holes. They flank no bite, or each filling would lead to the next."""
 
 
 def close_gaps(solid: Occupancy, planes: Planes, colours: Floats, near: Ints, kept: Bools, longest: float) -> None:
@@ -48,7 +53,7 @@ def close_holes(solid: Occupancy, shares: Floats, widest: float) -> None:
     span = max(round(widest) - 2, 1)  # The solid reaches about a cell in from each side.
     side = 2 * (span + SEED_OFFSET + 2) + 1
     scratch = np.zeros((side, side), np.int64), np.empty((side**2, 2), np.int64), np.empty(side**2, np.int64)
-    _close_holes(solid, shares, span, _Flood(*scratch, np.zeros(MOST_CREASES, np.int64)))
+    _close_holes(solid, shares, span, _Flood(*scratch, np.zeros(MOST_CREASES, np.int64), int(solid.used[0])))
 
 
 @kernel
@@ -84,14 +89,24 @@ def _close_holes(solid: Occupancy, shares: Floats, span: int, flood: _Flood) -> 
             step = STEPS[disc % 4]  # A hole has discs enough round it for each to look one way.
             start = SEED_OFFSET * step[0], SEED_OFFSET * step[1]
             if owner_at(solid, _place(centre, axes, start[0], start[1])) == 0:
-                for creases in (flood.creases, flood.creases[:0]):
-                    search, scratch = search + 1, _Flood(flood.visits, flood.squares, flood.rim, creases)
-                    squares, rim = _flood(solid, disc, axes, start, span, search, scratch)
-                    if squares and _runs_on(solid, disc, rim, scratch):
-                        continue
-                    if squares and _is_a_hole(solid, disc, axes, squares, rim, scratch):
-                        _fill(solid, disc, axes, squares, rim, scratch)
-                    break
+                search += ATTEMPTS
+                _close_hole(solid, disc, axes, start, span, search, flood)
+
+
+@kernel
+def _close_hole(
+    solid: Occupancy, disc: int, axes: tuple[Vec, Vec], start: tuple[int, int], span: int, search: int, flood: _Flood
+) -> None:
+    """Tries it as a hole that creases may end, as one that they do not, and as a large and a small bite."""
+    for attempt in range(ATTEMPTS):
+        widest = span if attempt < 3 else 2 * span // 3
+        creases = flood.creases[: 0 if attempt else MOST_CREASES]
+        scratch = _Flood(flood.visits, flood.squares, flood.rim, creases, flood.scanned)
+        squares, rim = _flood(solid, disc, axes, start, widest, search - attempt, scratch, attempt >= 2)
+        if squares and not _runs_on(solid, disc, rim, scratch):
+            if _is_a_hole(solid, disc, axes, squares, rim, scratch):
+                _fill(solid, disc, axes, squares, rim, scratch)
+            return
 
 
 @kernel
@@ -101,11 +116,19 @@ def _place(centre: Vec, axes: tuple[Vec, Vec], u: int, v: int) -> Vec:
 
 @kernel
 def _flood(
-    solid: Occupancy, disc: int, axes: tuple[Vec, Vec], start: tuple[int, int], span: int, search: int, flood: _Flood
+    solid: Occupancy,
+    disc: int,
+    axes: tuple[Vec, Vec],
+    start: tuple[int, int],
+    span: int,
+    search: int,
+    flood: _Flood,
+    bite: bool,
 ) -> tuple[int, int]:
     """Counts of the free squares that join the start, and of the discs round them; zeros if they spread too far.
 
     A hole may run over a crease, as from a wall on to the floor. So a surface that crosses its rim ends it.
+    A `bite` ends at its mouth, and must be deep for the width of that.
     """
     centre, normal, middle = row(solid.centres, disc), row(solid.normals, disc), len(flood.visits) // 2
     flood.squares[0, 0], flood.squares[0, 1] = start
@@ -113,10 +136,17 @@ def _flood(
     for index in range(len(flood.creases)):
         flood.creases[index] = 0
     done, count, rim = 0, 1, 0
+    low, high = (middle, middle), (-middle, -middle)
     while done < count:
         u, v = flood.squares[done, 0], flood.squares[done, 1]
         done += 1
-        if _past_crease(solid, centre, _place(centre, axes, u, v), flood.creases):
+        point = _place(centre, axes, u, v)
+        if bite and not _is_flanked(solid, point, axes, span, flood.scanned):
+            low, high = (min(low[0], u), min(low[1], v)), (max(high[0], u), max(high[1], v))
+            done, count = done - 1, count - 1
+            flood.squares[done, 0], flood.squares[done, 1] = flood.squares[count, 0], flood.squares[count, 1]
+            continue
+        if _past_crease(solid, centre, point, flood.creases):
             continue
         if (u - start[0]) ** 2 + (v - start[1]) ** 2 > span**2:
             return 0, 0
@@ -132,6 +162,9 @@ def _flood(
                     rim += 1
                     if abs(dot(row(solid.normals, owner), normal)) < SQUARE:
                         _note_crease(solid, centre, owner, flood.creases)
+    mouth = (high[0] - low[0] + 1) ** 2 + (high[1] - low[1] + 1) ** 2
+    if low[0] <= high[0] and count < max(DEEP_BITE * mouth, LEAST_BITE):
+        return 0, 0
     inner = 0
     for index in range(count):
         u, v = flood.squares[index, 0], flood.squares[index, 1]
@@ -142,6 +175,25 @@ def _flood(
                     return 0, 0
             inner += 1
     return inner, rim
+
+
+@kernel
+def _is_flanked(solid: Occupancy, point: Vec, axes: tuple[Vec, Vec], span: int, scanned: int) -> bool:
+    """Whether a line through it, no longer than the span, has its own plane's surface at both ends."""
+    normal = cross(axes[0], axes[1])
+    for chord in range(CHORDS):
+        angle, length, ends = math.pi * chord / CHORDS, 0, 0
+        way = moved(scaled(axes[0], math.cos(angle)), axes[1], math.sin(angle))
+        for sign in (1.0, -1.0):
+            for out in range(1, span - length + 1):
+                owner = owner_at(solid, moved(point, way, sign * out))
+                if owner != 0:
+                    ends += owner < scanned and abs(dot(sub(row(solid.centres, owner), point), normal)) < BAND
+                    break
+                length += 1
+        if ends == 2:
+            return True
+    return False
 
 
 @kernel

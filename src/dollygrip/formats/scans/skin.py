@@ -17,6 +17,8 @@ from dollygrip.model.arrays import Floats, Ints, Vec
 
 MARGIN = 0.25
 """How far the surface stands off the discs, besides their points' spread. It covers what simplifying takes away."""
+RIM_MARGIN = 0.3
+"""More at a free edge, of which the last points fall short."""
 RIM_WEIGHT, STIFFNESS = 0.15, 0.04
 """Beside a disc's face: how much its rim counts, and how much a vertex is held to the mean of its points."""
 
@@ -99,7 +101,7 @@ def _surface_towards(solid: Occupancy, disc: int, free: Vec) -> tuple[Vec, Vec, 
         return moved(add(centre, limited(aside, 2 * DISC_RADIUS)), outward, margin), outward, 1.0
     rim = add(centre, limited(aside, DISC_RADIUS))
     outward = unit(sub(free, rim))
-    return moved(rim, outward, margin), outward, RIM_WEIGHT
+    return moved(rim, outward, margin + RIM_MARGIN), outward, RIM_WEIGHT
 
 
 @kernel
