@@ -141,7 +141,7 @@ def _add(body: Body, grid: Grid, strayed: Floats, eye: Vec, stray: float) -> Non
 def _is_covered(body: Body, grid: Grid, eye: Vec) -> bool:
     """Whether a place is near, on much the same level, and with no wall between them."""
     found = on_stack(MOST_NEAR, np.int64)
-    for slot in range(near(grid, eye, 0.0, found)):
+    for slot in range(near(grid, eye, 0.0, 0.0, found)):
         other = row(grid.spheres, found[slot])
         rise, run = abs(other[2] - eye[2]), norm(flat(sub(other, eye)))
         if rise > 0.4 * body.step + run or not _in_view(body, other, eye):
@@ -201,7 +201,7 @@ def _link(first: int, stop: int, body: Body, grid: Grid, others: Ints, walked: B
     found = on_stack(MOST_NEAR, np.int64)
     for index in range(first, stop):
         here, spacing, links = row(grid.spheres, index), grid.spheres[index, RADIUS], 0
-        for slot in range(near(grid, here, 0.5 * spacing + 0.9 * body.scale, found)):
+        for slot in range(near(grid, here, 0.5 * spacing + 0.9 * body.scale, 0.0, found)):
             other = found[slot]
             there = row(grid.spheres, other)
             wider = grid.spheres[other, RADIUS] > spacing or (grid.spheres[other, RADIUS] == spacing and other > index)
