@@ -8,7 +8,8 @@ opacity, in a faint haze and under a sky. Each is written as PLY and read by `dg
 Cameras are made on the scan and judged on the true mesh. "Left open" is the share of the true surface that is over a
 camera radius from the scan's. Cost is as in the transitions benchmark, over that of the route planned on the true mesh.
 Clearance is the least of any route, `Follow` and `film` on both walks, or a 60 s tour; the camera's radius is 0.2 m.
-A tour is valid if it has no contact and no jolt.
+A tour is valid if it has no contact and no jolt, and in the right space if a route on the true mesh joins it to the
+transitions. Splats are made of the small cases, unless others are named.
 
 The last table times commands on scans of the office, each in a new process with its kernels compiled: `info` on a new
 scan, `info` again, and then `plan`, which bakes.
@@ -88,6 +89,14 @@ def routes(case, roadmap):
     return {"solved": solved, "plan ms": 1e3 * np.median(seconds), "cost": ours.sum() / true.sum()}, room.min()
 
 
+def is_joined(case, point):
+    try:
+        dg.plan(case.roadmap, case.transitions()[0, 0], point)
+    except dg.NoRoute:
+        return False
+    return True
+
+
 def takes(case, roadmap, seeds):
     world, figures, room = case.scene.world, {}, []
     makers = {
@@ -98,9 +107,12 @@ def takes(case, roadmap, seeds):
         scores = [dg.score(world, make({"hero": walk}), {"hero": walk}, follow=True) for walk in case.walks()]
         figures[f"{name} spoils, %"] = 100 * np.concatenate([score.spoiled for score in scores]).mean()
         room += [score.clearance.min() for score in scores]
-    scores = [dg.score(world, dg.tour(roadmap, seed=seed).track) for seed in range(seeds)]
+    tracks = [dg.tour(roadmap, seed=seed).track for seed in range(seeds)]
+    scores = [dg.score(world, track) for track in tracks]
     valid = sum(not any(fault.kind in ("contact", "jolt") for fault in score.faults) for score in scores)
-    return figures | {"valid tours": f"{valid}/{seeds}"}, min(room + [score.clearance.min() for score in scores])
+    placed = sum(is_joined(case, track.positions[0]) for track in tracks)
+    figures |= {"valid tours": f"{valid}/{seeds}", "in the right space": f"{placed}/{seeds}"}
+    return figures, min(room + [score.clearance.min() for score in scores])
 
 
 def quality(case, kind, folder, seeds):
@@ -151,13 +163,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*")
     parser.add_argument("--only", choices=["points", "splats", "speed"])
-    parser.add_argument("--tours", type=int, default=5, help="seeds, on each scan")
+    parser.add_argument("--tours", type=int, default=3, help="seeds, on each scan")
     options = parser.parse_args()
-    chosen = cases(options.cases)
     with tempfile.TemporaryDirectory() as scratch:
         dg.warm_up()
-        for kind in ("points", "splats"):
+        for kind, usual in (("points", ()), ("splats", ("cellar", "office", "rooms"))):
             if options.only in (None, kind):
+                chosen = cases(options.cases or usual)
                 print_table(quality(case, kind, Path(scratch), options.tours) for case in chosen)
         if options.only in (None, "speed"):
             print_table(speed(cases(["office"])[0], *size, Path(scratch)) for size in SIZES)

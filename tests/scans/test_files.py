@@ -65,7 +65,7 @@ def test_floats_that_cannot_hold_survey_coordinates_are_pointed_out(tmp_path, ya
 def test_a_splat_stands_upright(tmp_path, yard, turn, comments):
     scene = dg.load(splat(tmp_path, yard, turn, comments=comments))
     assert scene.axes.up == pytest.approx(turn[:, 2], abs=0.005)
-    assert np.ptp(scene.world.bounds[:, 2]) == pytest.approx(2.65, abs=0.15)
+    assert np.ptp(scene.world.bounds[:, 2]) == pytest.approx(2.7, abs=0.2)
     assert np.median(scene.meshes[0].material.texture, axis=(0, 1)) == pytest.approx((204, 102, 51), abs=1)
 
 

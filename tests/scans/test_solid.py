@@ -102,6 +102,16 @@ def test_floaters_go_and_a_pole_and_a_rail_stay():
     assert abs(world.bounds).max() < 3.2
 
 
+def test_clumps_among_many_strays_in_a_dense_scan_go_and_a_wire_stays():
+    random = np.random.default_rng(2)
+    clumps = np.array([(x, y, 0.5 + abs(x + y) / 4) for x in (-2, -1, 0, 1, 2) for y in (-2, -1, 0, 1)])
+    wire = np.add((-2, 2.5, 0.5), np.arange(0, 4, 0.03)[:, None] * (1, 0, 0))
+    strays = random.uniform((-3, -3, 0), (3, 2, 2), (1200, 3))
+    world = world_of(floor(spacing=0.01), random.normal(clumps.repeat(60, axis=0), 0.02), strays, wire)
+    assert world.clearance(clumps).min() > 0.3
+    assert world.clearance(wire).max() < 0.06
+
+
 @pytest.mark.parametrize(
     ("centre", "width"), [((0, 0, 1.5), 1.0), ((1.5, 0, 0), 1.1), ((0, 1, 0.2), 0.9)], ids=["wall", "floor", "both"]
 )

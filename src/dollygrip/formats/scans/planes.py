@@ -71,7 +71,7 @@ def _fit(first: int, stop: int, cells: Cells, near: Ints, before: Planes, after:
                 plane = _through(cells, ring, len(ring), plane, BAND)
             else:
                 plane = row(before.points, ring[trial]), row(before.normals, ring[trial])
-            closeness = _within(dot(sub(own, plane[0]), plane[1]), 1.5 * BAND)
+            closeness = within(dot(sub(own, plane[0]), plane[1]), 1.5 * BAND)
             share = closeness * _support(cells, ring, plane)[0] if closeness > most else 0.0
             if share > most:
                 best, most = plane, share
@@ -80,13 +80,13 @@ def _fit(first: int, stop: int, cells: Cells, near: Ints, before: Planes, after:
         best = _through(cells, ring, len(ring), best, BAND)
         share, after.spreads[cell] = _support(cells, ring, best)
         height = dot(sub(own, best[0]), best[1])
-        after.shares[cell] = max(share * _within(height, 2.0 * BAND), 1e-9)
+        after.shares[cell] = max(share * within(height, 2.0 * BAND), 1e-9)
         set_row(after.points, cell, moved(own, best[1], -height))
         set_row(after.normals, cell, best[1])
 
 
 @kernel
-def _within(height: float, band: float) -> float:
+def within(height: float, band: float) -> float:
     return max(1.0 - (height / band) ** 2, 0.0) ** 2
 
 
@@ -97,7 +97,7 @@ def _through(cells: Cells, ring: Ints, count: int, guess: Plane, band: float) ->
     for rank in range(min(count, len(ring))):
         other = ring[rank]
         x, y, z = spoke = sub(row(cells.points, other), guess[0])
-        weight, scatter = cells.weights[other] * _within(dot(spoke, guess[1]), band), cells.scatters[other]
+        weight, scatter = cells.weights[other] * within(dot(spoke, guess[1]), band), cells.scatters[other]
         total, mean = total + weight, moved(mean, spoke, weight)
         squares = moved(squares, (x * x + scatter[0], y * y + scatter[1], z * z + scatter[2]), weight)
         products = moved(products, (x * y + scatter[3], y * z + scatter[4], z * x + scatter[5]), weight)
@@ -127,7 +127,7 @@ def _support(cells: Cells, ring: Ints, plane: Plane) -> tuple[float, float]:
     x, y, z = plane[1]
     for other in ring:
         height, scatter = dot(sub(row(cells.points, other), plane[0]), plane[1]), cells.scatters[other]
-        weight = cells.weights[other] * _within(height, BAND)
+        weight = cells.weights[other] * within(height, BAND)
         inner = dot((x * x, y * y, z * z), (scatter[0], scatter[1], scatter[2]))
         inner += 2 * dot((x * y, y * z, z * x), (scatter[3], scatter[4], scatter[5]))
         total, held, variance = total + cells.weights[other], held + weight, variance + weight * (height**2 + inner)
@@ -145,7 +145,7 @@ def _smooth(first: int, stop: int, cells: Cells, near: Ints, before: Planes, aft
             theirs = scaled(theirs, math.copysign(1.0, dot(theirs, normal)))
             if dot(theirs, normal) > ALIKE:
                 height = dot(spoke, unit(add(normal, theirs)))
-                weight = before.shares[other] ** 4 * _within(height, BAND)
+                weight = before.shares[other] ** 4 * within(height, BAND)
                 total, rise, mean = total + weight, rise + weight * height, moved(mean, theirs, weight)
                 spread += weight * before.spreads[other]
         set_row(after.points, cell, moved(point, normal, rise / total))
