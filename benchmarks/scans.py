@@ -16,7 +16,6 @@ scan, `info` again, and then `plan`, which bakes.
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -34,6 +33,10 @@ import scanner
 RADIUS, SURROUND_M, MOST_POINTS = 0.2, 10.0, 3e6
 THINNING = 0.56
 """The share of the points that the varying density leaves."""
+MEASURE = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+"""A process starts with its parent's peak memory, so a small one stands between."""
 
 
 def scanned_part(case):
@@ -137,12 +140,10 @@ def quality(case, kind, folder, seeds):
 
 def command(*words):
     """Seconds, and the peak memory in GB."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    (_, status, usage), seconds = timed(
-        lambda: os.wait4(subprocess.Popen([sys.executable, "-m", "dollygrip", *words], **quiet).pid, 0)
-    )
-    assert status == 0, words
-    return seconds, usage.ru_maxrss / 1e6
+    line = [sys.executable, "-c", MEASURE, sys.executable, "-m", "dollygrip", *words]
+    done, seconds = timed(subprocess.run, line, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return seconds, int(done.stdout.split()[-1]) / 1e6
 
 
 def speed(case, kind, count, encoding, folder):

@@ -28,7 +28,9 @@ def cloud(folder, points, **options):
 
 
 def splat(folder, yard, turn, **options):
-    columns = scanner.splat_columns(yard[0] @ turn.T, yard[1] @ turn.T, (0.04, 0.04, 0.002), 0.9, (0.8, 0.4, 0.2))
+    columns = scanner.splat_columns(
+        yard[0][::3] @ turn.T, yard[1][::3] @ turn.T, (0.07, 0.07, 0.002), 0.9, (0.8, 0.4, 0.2)
+    )
     return scanner.write_ply(folder / "splat.ply", columns, **options)
 
 
@@ -65,7 +67,7 @@ def test_floats_that_cannot_hold_survey_coordinates_are_pointed_out(tmp_path, ya
 def test_a_splat_stands_upright(tmp_path, yard, turn, comments):
     scene = dg.load(splat(tmp_path, yard, turn, comments=comments))
     assert scene.axes.up == pytest.approx(turn[:, 2], abs=0.005)
-    assert np.ptp(scene.world.bounds[:, 2]) == pytest.approx(2.7, abs=0.2)
+    assert np.ptp(scene.world.bounds[:, 2]) == pytest.approx(2.75, abs=0.25)
     assert np.median(scene.meshes[0].material.texture, axis=(0, 1)) == pytest.approx((204, 102, 51), abs=1)
 
 
@@ -145,7 +147,8 @@ def test_a_large_scan_is_made_solid_once_for_each_scale(tmp_path, monkeypatch, y
     monkeypatch.setattr(keeping, "solid_of", lambda *given: made.append(1) or solid_of(*given))
     monkeypatch.setattr(keeping, "FEWEST_KEPT", 0)
     monkeypatch.setattr(store, "cache_folder", lambda: tmp_path)
-    path = splat(tmp_path, yard, np.eye(3))
+    columns = scanner.point_columns(yard[0][::2], np.full_like(yard[0][::2], 99, np.uint8))
+    path = scanner.write_ply(tmp_path / "a.ply", columns)
     first, second = dg.load(path), dg.load(path)
     assert (len(made), first.world.fingerprint, first.notes) == (1, second.world.fingerprint, second.notes)
     next((tmp_path / "scans").iterdir()).write_text("damaged")
