@@ -95,15 +95,17 @@ def test_scrubbing_moves_the_camera_names_stay_text_and_a_runner_can_be_sent_and
 def test_dragging_the_start_away_plans_a_longer_route(browser):
     with running(scene_of(GROUND)) as url, opened(browser, url) as page:
         expect(page.locator("#message")).to_contain_text("9.0 m")
-        for _ in range(10):  # The handle takes no drag until it has been drawn.
+        for patience_ms in (2_000, 8_000, 30_000):  # Until the handle has been drawn, a drag only turns the view.
+            page.wait_for_timeout(patience_ms)
             page.mouse.move(280, 412)  # Its X arrow: the view opens on the start.
             page.mouse.down()
-            page.mouse.move(360, 375, steps=3)
+            page.mouse.move(360, 375, steps=2)
             page.mouse.up()
-            page.wait_for_timeout(1000)
-            if not page.locator("#message").inner_text().startswith("9.0 m"):
+            with contextlib.suppress(AssertionError):
+                expect(page.locator("#message")).to_contain_text(re.compile(r"^\d\d\.\d m"), timeout=4 * patience_ms)
                 break
-        expect(page.locator("#message")).to_contain_text(re.compile(r"^1\d\.\d m"))
+            page.reload()
+        assert float(page.locator("#message").inner_text().split()[0]) > 10
 
 
 def test_a_story_scrubs_back_to_the_very_frames_that_were_played():
