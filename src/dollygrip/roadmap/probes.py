@@ -47,9 +47,9 @@ def probe(site: Site, grid: Grid, probes: NDArray[Any]) -> tuple[Floats, Opening
 
 @kernel
 def settled(site: Site, grid: Grid, seed: Vec, wanted: float, most: float, is_hasty: bool) -> Ball:
-    """A `roomy_ball`; or one without room, as soon as it drifts into the grid's spheres, as most do.
+    """A `roomy_ball`; or, in haste, one without room as soon as it drifts into the grid's spheres, as most do.
 
-    In haste, that is judged before the ball is fitted, which can miss an opening that lies aslant.
+    Haste can miss an opening that lies aslant.
     """
     ball = nothing = Ball(seed, 0.0, ZERO, ZERO)
     for _ in range(1 + BACKINGS):
@@ -66,7 +66,7 @@ def settled(site: Site, grid: Grid, seed: Vec, wanted: float, most: float, is_ha
         if not is_cornered(ball):
             break
         seed = out_of_corner(ball, wanted)
-        if holder(grid, ball.centre) >= 0 or holder(grid, seed) >= 0:
+        if is_hasty and (holder(grid, ball.centre) >= 0 or holder(grid, seed) >= 0):
             return nothing
     return ball
 
