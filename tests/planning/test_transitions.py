@@ -158,14 +158,14 @@ def test_the_search_matches_dijkstra_within_its_inflation(hall):
     for inflation in (search.INFLATION, 1.0, 0.0):
         frontier = search.new_frontier(hall.graph)
         search.search(request, hall.graph, entries, frontier, search.Guess(inflation, 0.0, False), True, 10**9)
-        costs[inflation] = frontier.nodes["cost"][-1]
+        costs[inflation] = frontier.nodes["cost"][0]
 
-    count = len(hall.radii)
-    anchors = np.vstack([frontier.nodes["anchor"][:-1], end, start])
+    count, seen = len(hall.radii), search.looked_at(frontier)
+    anchors = np.vstack([frontier.nodes["anchor"][frontier.node_of], start])
     entered = [(count + 1 - side, sphere) for side in (0, 1) for sphere in entries.spheres[side] if sphere >= 0]
     links = np.vstack([hall.links, entered])
-    a, b = anchors[links[np.r_[frontier.nodes["search"], 1][links].all(axis=1)].T]
-    links = links[np.r_[frontier.nodes["search"], 1][links].all(axis=1)]
+    links = links[np.isin(links, [*seen, count, count + 1]).all(axis=1)]
+    a, b = anchors[links.T]
     ends, middle = (
         sum(naive.blocked(hall.world, focus, each) for each in (a, b)),
         naive.blocked(hall.world, focus, (a + b) / 2),

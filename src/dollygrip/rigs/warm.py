@@ -3,6 +3,7 @@
 from dollygrip.geometry.primitives import box
 from dollygrip.geometry.scene import Mesh, Scene
 from dollygrip.model.subject import Subject
+from dollygrip.planning.routes.signposts import warm_signposts
 from dollygrip.rigs.presets import FirstPerson, SpringArm, ThirdPerson
 from dollygrip.rigs.stack import Stack
 from dollygrip.rigs.stages.auto_focus import AutoFocus
@@ -23,6 +24,7 @@ def warm_rigs(*, threaded: bool = False) -> None:
     """Compiles, or loads from the cache, the kernels of the toolkit and of `Travel`, which may be `threaded`."""
     hut, ground = Mesh("hut", *box((-1, -1, 0), (1, 1, 3))), Mesh("ground", *box((-6, -6, -1), (6, 6, 0)))
     roadmap = Roadmap.bake(Scene([hut, ground]).world)
+    warm_signposts(roadmap, nogil=threaded)
     subjects = {"hero": Subject((2, 0, 0), (1, 0, 0)), "friend": Subject((3, 2, 0))}
     framing = Group(), Group(by="zoom"), Shoulder(), Physical(), Confine([(-5, -5, 1), (5, 5, 5)]), Composer()
     rigs = [

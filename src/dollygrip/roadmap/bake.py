@@ -40,7 +40,7 @@ def free_spheres(world: World, camera_radius: float, progress: Progress) -> Floa
     """Rows of spheres, with those that are near in space near in the list. Movers play no part."""
     level, radius = all_opaque(world.solids[:1]), SKIN * camera_radius
     surface, cells = folded(world.vertices, world.faces, radius, _SURFACE_CELL * radius)
-    grain = math.sqrt(max(1.0, cells / _MOST_FINE_CELLS))
+    grain = _grain(cells)
     probes, corners = find_seeds(level, surface, radius, grain, lambda done: progress(0.2 * done))
     corners = corners if len(corners) else world.bounds
     details = World(corners, np.arange(len(corners)).repeat(3).reshape(-1, 3))
@@ -51,6 +51,10 @@ def free_spheres(world: World, camera_radius: float, progress: Progress) -> Floa
     grid, openings = grow(site, grid, probes[~is_tight], lambda done: progress(0.2 + 0.55 * done))
     grid = _joined(site, grid, surface, openings, probes[is_tight], lambda done: progress(0.75 + 0.2 * done))
     return held(grid)[along_z_curve(held(grid), grid.finest_cell)[0]]
+
+
+def _grain(cells: int) -> float:
+    return math.sqrt(max(1.0, cells / _MOST_FINE_CELLS))
 
 
 def _joined(

@@ -15,6 +15,7 @@ from dollygrip.roadmap.bake import FINEST_CELL, free_spheres
 from dollygrip.roadmap.balls import RADIUS
 from dollygrip.roadmap.free_point import nearest_free
 from dollygrip.roadmap.grid import Grid, holder, new_grid
+from dollygrip.roadmap.highways import FEWEST_SPHERES, find_highways
 from dollygrip.roadmap.links import as_graph, find_links, find_regions
 from dollygrip.roadmap.nearby import Nearby
 from dollygrip.roadmap.visibility import Visibility
@@ -37,6 +38,7 @@ class Roadmap:
         self.region_sizes = np.bincount(self.regions, self.radii**3)
         """By that number, the sum of the spheres' cubed radii."""
         self.nearby = Nearby(self.grid.spheres)
+        self.highways = find_highways(self.graph, self.links, self.regions) if len(spheres) >= FEWEST_SPHERES else None
 
     @classmethod
     def bake(cls, world: World, *, camera_radius: float = CAMERA_RADIUS, progress: Progress | None = None) -> "Roadmap":

@@ -19,6 +19,7 @@ from dollygrip.planning.routes.nooks import way_out
 from dollygrip.planning.routes.refinement import new_workspace, refine
 from dollygrip.planning.routes.request import Request, hidden_share
 from dollygrip.planning.routes.search import (
+    EXHAUSTED,
     INFLATION,
     UNFINISHED,
     Frontier,
@@ -29,6 +30,8 @@ from dollygrip.planning.routes.search import (
     trace_back,
 )
 from dollygrip.planning.routes.shortcuts import shorten, stretch_cost
+from dollygrip.planning.routes.signposts import Signposts, new_survey, set_up
+from dollygrip.roadmap.highways import Highways
 from dollygrip.roadmap.roadmap import Roadmap
 
 type Steps[Result] = Generator[int, None, Result]
@@ -38,6 +41,9 @@ _PASSES = (3, 2)
 """Rounds of refinement in each corridor. The second is fitted only where the first gained much and left shadow."""
 _NEARLY_STRAIGHT, _STILL_SHADED, _MUCH_GAINED = 1.02, 1.1, 0.05
 _MOST_SCOUTED, _MOST_GAPS_TRIED = 600, 24
+_FAR, _MOST_LOCAL, _ALL = 500.0, 1500, 1 << 60
+"""Where there are highways, they guide a leg of that many camera radii, or one that has searched that many spheres."""
+_HEADLONG, _HUBS_PER_UNIT = 10.0, 4
 
 _idle: weakref.WeakKeyDictionary[Roadmap, list[Frontier]] = weakref.WeakKeyDictionary()
 
@@ -136,8 +142,13 @@ class LegPlanner:
         except IndexError:
             frontier = new_frontier(self._roadmap.graph)
         try:
-            toll = (yield from self._toll(request, entries, frontier)) if is_end_hidden else 0.0
-            found = yield from self._expand(request, entries, frontier, Guess(INFLATION, toll, False), 1 << 60)
+            highways, found = self._roadmap.highways, UNFINISHED
+            if highways is None or math.dist(request.start, request.end) < _FAR * request.radius:
+                toll = (yield from self._toll(request, entries, frontier)) if is_end_hidden else 0.0
+                most = _ALL if highways is None else _MOST_LOCAL
+                found = yield from self._expand(request, entries, frontier, Guess(INFLATION, toll, False), most)
+            if highways is not None and found == UNFINISHED:
+                found = yield from self._by_highways(request, entries, frontier, highways)
             if found < 0:
                 self._reached = self._roadmap.graph.spheres[looked_at(frontier)]
                 return None
@@ -147,11 +158,27 @@ class LegPlanner:
         finally:
             idle.append(frontier)
 
+    def _by_highways(self, request: Request, entries: Entries, frontier: Frontier, highways: Highways) -> Steps[int]:
+        if len(request.solids) > 1:  # If movers shut the end in, a search from the start would try the whole level.
+            back, back_entries = _reversed(request._replace(foci=request.foci[:0]), entries)
+            if (
+                yield from self._expand(back, back_entries, frontier, Guess(0.0, 0.0, False), _MOST_LOCAL)
+            ) == EXHAUSTED:
+                return EXHAUSTED
+        survey, begin, spent, budget = new_survey(highways, entries), True, 0, 0
+        while spent == budget:
+            budget = min(self.budget * _HUBS_PER_UNIT, _ALL)
+            spent, begin = self.form(set_up)(request, highways, entries, survey, begin, budget), False
+            yield spent // _HUBS_PER_UNIT
+        guess = Guess(INFLATION, 0.0, False, Signposts(highways.districts, survey.signs))
+        found = yield from self._expand(request, entries, frontier, guess, _MOST_LOCAL)
+        if found == UNFINISHED:  # The way is dearer than the signs say, as in a shadow between two hubs that see.
+            found = yield from self._expand(request, entries, frontier, guess._replace(inflation=_HEADLONG), _ALL)
+        return found
+
     def _toll(self, request: Request, entries: Entries, frontier: Frontier) -> Steps[float]:
         """What any way to a hidden end must pay for the last shadow. Unless told, A* tries the whole level first."""
-        back = request._replace(foci=request.foci[:, ::-1].copy(), start=request.end, end=request.start)
-        back_entries = Entries(entries.spheres[::-1].copy(), entries.vias[::-1].copy())
-        found = yield from self._expand(back, back_entries, frontier, Guess(0.0, 0.0, True), _MOST_SCOUTED)
+        found = yield from self._expand(*_reversed(request, entries), frontier, Guess(0.0, 0.0, True), _MOST_SCOUTED)
         return float(frontier.keys[0]) * (2.0 if found == UNFINISHED else 1.0)
 
     def _expand(self, request: Request, entries: Entries, frontier: Frontier, guess: Guess, most: int) -> Steps[int]:
@@ -177,6 +204,11 @@ class LegPlanner:
         count = self.form(refine)(request, new_workspace(spheres[:count], len(request.foci)), rounds, refined)
         yield 2 * count
         return refined[:count]
+
+
+def _reversed(request: Request, entries: Entries) -> tuple[Request, Entries]:
+    back = request._replace(foci=request.foci[:, ::-1].copy(), start=request.end, end=request.start)
+    return back, Entries(entries.spheres[::-1].copy(), entries.vias[::-1].copy())
 
 
 def _as_it_is(function: Any) -> Any:

@@ -20,6 +20,7 @@ from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.planning.routes.entries import Entries, fitted
 from dollygrip.planning.routes.occlusion import PACKET_POINTS, sample_disc
 from dollygrip.planning.routes.request import Request, edge_cost, hidden_share
+from dollygrip.planning.routes.signposts import NO_SIGNPOSTS, Signposts, cost_from
 from dollygrip.roadmap.balls import portal
 from dollygrip.roadmap.links import Graph
 
@@ -31,8 +32,8 @@ UNFINISHED, EXHAUSTED = 0, -1
 
 NODE = np.dtype(
     [
-        ("search", "i8"),  # The rest is stale unless this is the number of the present search.
-        ("parent", "i8"),
+        ("sphere", "i8"),
+        ("parent", "i8"),  # A node, as are the items of the queue.
         ("closed", "i8"),
         ("cost", "f8"),
         ("centre", "f8", (3,)),  # The sphere, as movers have left it.
@@ -41,13 +42,17 @@ NODE = np.dtype(
         ("hidden", "f8"),
     ]
 )
-_SEARCH, _QUEUED = 0, 1
+_USED, _QUEUED = 0, 1
+_GOAL = 0
 
 
 class Frontier(NamedTuple):
-    """A search's memory, which the next one reuses. The last node stands for the end of the route."""
+    """A search's memory, which the next one reuses."""
 
     nodes: NDArray[Any]
+    """For the end of the route, then for each sphere as it is touched, so a search of a vast level stays compact."""
+    node_of: Ints
+    """For each sphere, and last for the end. It is stale unless that node is in use and names the sphere."""
     keys: Floats
     queue: Ints
     totals: Ints
@@ -61,17 +66,19 @@ class Guess(NamedTuple):
     """The cost of the shadow that the end lies in."""
     is_scouting: bool
     """Stop at the first sphere that sees a focus."""
+    signposts: Signposts = NO_SIGNPOSTS
+    """If there are any, they take the place of the straight distance and the toll."""
 
 
 def new_frontier(graph: Graph) -> Frontier:
     most_queued = len(graph.neighbours) + 2 * len(graph.spheres) + 1
-    nodes = np.zeros(len(graph.spheres) + 1, NODE)
-    return Frontier(nodes, np.zeros(most_queued), np.empty(most_queued, np.int64), np.zeros(2, np.int64))
+    nodes, node_of = np.zeros(len(graph.spheres) + 1, NODE), np.zeros(len(graph.spheres) + 1, np.int32)
+    return Frontier(nodes, node_of, np.zeros(most_queued), np.empty(most_queued, np.int64), np.zeros(2, np.int64))
 
 
 def looked_at(frontier: Frontier) -> Ints:
     """The spheres that the last search touched."""
-    return np.flatnonzero(frontier.nodes["search"][:-1] == frontier.totals[_SEARCH])
+    return frontier.nodes["sphere"][1 : frontier.totals[_USED]]
 
 
 @kernel
@@ -79,10 +86,10 @@ def search(
     request: Request, graph: Graph, entries: Entries, frontier: Frontier, guess: Guess, begin: bool, budget: int
 ) -> tuple[int, int]:
     """Gives the number of spheres on the path found, `UNFINISHED` or `EXHAUSTED`; and how much budget it spent."""
-    nodes, goal = frontier.nodes, len(frontier.nodes) - 1
+    nodes = frontier.nodes
     if begin:
-        frontier.totals[_SEARCH] += 1
-        frontier.totals[_QUEUED], nodes[goal].cost = 0, math.inf
+        frontier.totals[_USED] = frontier.totals[_QUEUED] = 0
+        _touch(request, graph, frontier, len(graph.spheres))
     for spent in range(budget):
         if begin:
             here, begin = -1, False
@@ -91,8 +98,8 @@ def search(
         else:
             here = frontier.queue[0]
             frontier.totals[_QUEUED] = pop(frontier.keys, frontier.queue, frontier.totals[_QUEUED])
-            if here == goal or (guess.is_scouting and nodes[here].hidden < 1.0):
-                return 1 if guess.is_scouting else _depth(nodes, goal), spent
+            if here == _GOAL or (guess.is_scouting and nodes[here].hidden < 1.0):
+                return 1 if guess.is_scouting else _depth(nodes, _GOAL), spent
             if nodes[here].closed:
                 continue
         _expand(request, graph, entries, frontier, here, guess)
@@ -101,25 +108,25 @@ def search(
 
 @kernel
 def _expand(request: Request, graph: Graph, entries: Entries, frontier: Frontier, here: int, guess: Guess) -> None:
-    """Offers the way through a sphere, or from the start if `here` is -1, to all that it leads to."""
-    nodes, goal = frontier.nodes, len(frontier.nodes) - 1
+    """Offers the way through a node, or from the start if `here` is -1, to all that it leads to."""
+    nodes, at = frontier.nodes, frontier.nodes[here].sphere if here >= 0 else -1
     if here < 0:
         anchor, hidden, cost, onward = request.start, hidden_share(request, request.start), 0.0, entries.spheres[0]
     else:
         anchor, hidden, cost = vec(nodes[here].anchor), nodes[here].hidden, nodes[here].cost
-        onward = graph.neighbours[graph.firsts[here] : graph.firsts[here + 1]]
+        onward = graph.neighbours[graph.firsts[at] : graph.firsts[at + 1]]
         nodes[here].closed = 1
     is_exit = False
     for sphere in entries.spheres[1]:
-        is_exit = is_exit or sphere == here >= 0
+        is_exit = is_exit or sphere == at >= 0
     for slot in range(len(onward) + is_exit):
-        there = onward[slot] if slot < len(onward) else goal
-        if there < 0:
+        sphere = onward[slot] if slot < len(onward) else len(graph.spheres)
+        if sphere < 0:
             continue
+        there = np.int64(frontier.node_of[sphere])
+        if there >= frontier.totals[_USED] or nodes[there].sphere != sphere:
+            there = _touch(request, graph, frontier, sphere)
         node = nodes[there]
-        if node.search != frontier.totals[_SEARCH]:
-            node.search, node.cost, node.closed = frontier.totals[_SEARCH], math.inf, 0
-            _look(request, graph, node, there)
         length = distance(anchor, vec(node.anchor))
         # The ends of a step count for half of it, and its middle for the other half.
         least = cost + edge_cost(request, length, length * (hidden + node.hidden) / 4.0)
@@ -127,11 +134,23 @@ def _expand(request: Request, graph: Graph, entries: Entries, frontier: Frontier
             continue
         middle = hidden_share(request, lerp(anchor, vec(node.anchor), 0.5)) if hidden + node.hidden < 2.0 else 1.0
         total = least + edge_cost(request, 0.0, length * middle / 2.0)
-        if total < node.cost and (here < 0 or there == goal or _is_open(request, nodes[here], node)):
+        if total < node.cost and (here < 0 or there == _GOAL or _is_open(request, nodes[here], node)):
             node.cost, node.parent = total, here
             left = distance(vec(node.anchor), request.end)
             key = total + guess.inflation * left + min(guess.toll, edge_cost(request, 0.0, left))
+            if len(guess.signposts.signs) and there != _GOAL:
+                key = total + guess.inflation * cost_from(request, guess.signposts, sphere, vec(node.anchor))
             frontier.totals[_QUEUED] = push(frontier.keys, frontier.queue, frontier.totals[_QUEUED], key, there)
+
+
+@kernel
+def _touch(request: Request, graph: Graph, frontier: Frontier, sphere: int) -> int:
+    """Gives a sphere the next node."""
+    index = frontier.totals[_USED]
+    node, frontier.node_of[sphere], frontier.totals[_USED] = frontier.nodes[index], index, index + 1
+    node.sphere, node.cost, node.closed = sphere, math.inf, 0
+    _look(request, graph, node, sphere)
+    return index
 
 
 @kernel
@@ -183,11 +202,11 @@ def trace_back(request: Request, entries: Entries, frontier: Frontier, path: Flo
     nodes, last = frontier.nodes, len(path) - 1
     set_row(path, 0, request.start)
     set_row(path, last, request.end)
-    sphere, slot = nodes[len(nodes) - 1].parent, last - 2
+    here, slot = nodes[_GOAL].parent, last - 2
     set_row(path, last - 1, row(entries.vias, 1))
-    leaving = _doorstep(nodes[sphere], row(entries.vias, 1))
-    while sphere >= 0:
-        node, before = nodes[sphere], nodes[sphere].parent
+    leaving = _doorstep(nodes[here], row(entries.vias, 1))
+    while here >= 0:
+        node, before = nodes[here], nodes[here].parent
         centre = vec(node.centre)
         if before < 0:
             entering = next_leaving = _doorstep(node, row(entries.vias, 0))
@@ -198,7 +217,7 @@ def trace_back(request: Request, entries: Entries, frontier: Frontier, path: Flo
         set_row(path, slot, leaving)
         set_row(path, slot - 1, vec(node.anchor))
         set_row(path, slot - 2, entering)
-        sphere, slot, leaving = before, slot - 3, next_leaving
+        here, slot, leaving = before, slot - 3, next_leaving
     set_row(path, 1, row(entries.vias, 0))
 
 

@@ -15,7 +15,7 @@ from dollygrip.planning.routes.request import Request, edge_cost, hidden_shares
 
 _SPACING = 0.6
 """Camera radii between the points at which a stretch is looked at, on a short path."""
-_MOST_SAMPLES = 8 * PACKET
+_MOST_SAMPLES, _ON_A_LONG_PATH = 8 * PACKET, 600
 _DEEPEST = 64
 _SLACK = 1.002
 
@@ -55,7 +55,8 @@ def stretch_cost(request: Request, a: Vec, b: Vec, enough: float) -> float:
     if len(request.foci) == 0 or length == 0.0:
         return length
     points, shares = in_rows(on_stack(PACKET_POINTS, np.float64), 3), on_stack(PACKET, np.float64)
-    samples, cost = min(math.ceil(length / (_SPACING * request.radius)), _MOST_SAMPLES), length
+    spacing = max(_SPACING * request.radius, distance(request.start, request.end) / _ON_A_LONG_PATH)
+    samples, cost = min(math.ceil(length / spacing), _MOST_SAMPLES), length
     for head in range(0, samples, PACKET):
         count = min(PACKET, samples - head)
         for lane in range(count):
