@@ -20,8 +20,8 @@ GROUPS = {
     "model": ("Values and errors", "conventions"),
     "geometry": ("Levels", "world"),
     "roadmap": ("Free space", "transitions"),
-    "formats": ("Files", "formats"),
-    "planning": ("Routes and tours", "transitions"),
+    "formats": ("Files", "formats", "scans"),
+    "planning": ("Routes and tours", "transitions", "tours"),
     "rigs": ("Rigs", "follow", "rigs"),
     "rigs.stages": ("Stages of a rig", "rigs"),
     "framing": ("Shots", "shots"),
@@ -29,7 +29,7 @@ GROUPS = {
     "moves": ("Recorded moves", "moves"),
     "render": ("Pictures", "pictures"),
     "report": ("Scores", "report"),
-    "jobs": ("Long jobs", "match-move"),
+    "jobs": ("Long jobs", "batch", "match-move"),
     "hosts": ("Hosts", "engines", "viewer"),
     "stories": ("Stories", "stories"),
     "warm": ("Compiling", "games"),
@@ -37,8 +37,19 @@ GROUPS = {
 """The heading for each package, and its pages."""
 
 RESULTS = {
-    *("BadInput", "Change", "DollygripError", "Framing", "MatchMove", "NoRoute", "NoShot", "Pose", "Recording"),
-    *("Roadmap", "Route", "Score", "Shot", "Story", "Tick", "Tour", "Unreached"),
+    *(
+        "BadInput",
+        "Batch",
+        "Change",
+        "DollygripError",
+        "Framing",
+        "MatchMove",
+        "NoRoute",
+        "NoShot",
+        "Pose",
+        "Recording",
+    ),
+    *("JobResult", "Roadmap", "Route", "Score", "Shot", "Story", "Tick", "Tour", "Unreached"),
 }
 """Classes that users are given, and do not make."""
 
