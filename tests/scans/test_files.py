@@ -48,6 +48,13 @@ def test_every_encoding_is_read_in_its_place_and_colour(tmp_path, yard, encoding
     assert len(scene.notes) == 1
 
 
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
+def test_lines_may_end_in_any_way(tmp_path, yard, ending):
+    path = cloud(tmp_path, yard[0], encoding="ascii")
+    path.write_bytes(path.read_bytes().replace(b"\n", ending))
+    assert wall_distance(dg.load(path)) == pytest.approx(1.975, abs=0.025)
+
+
 def test_floats_that_cannot_hold_survey_coordinates_are_pointed_out(tmp_path, yard):
     assert "save it with doubles" in dg.load(cloud(tmp_path, np.add(yard[0], (451_234, 1_412_345, 0)))).notes[1]
 

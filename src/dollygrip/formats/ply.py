@@ -66,7 +66,7 @@ def _values(elements: dict[str, dict[str, _Column]], kind: str) -> dict[str, NDA
 
 def _elements(data: bytes) -> tuple[dict[str, dict[str, _Column]], list[str]]:
     """And the header's comments, in lower case."""
-    end = re.search(rb"(?m)^[ \t]*end_header[ \t]*\r?\n", data)
+    end = re.search(rb"[\r\n][ \t]*end_header[ \t]*(?:\r\n?|\n)", data)
     if not data.startswith((b"ply", codecs.BOM_UTF8 + b"ply")) or not end:
         raise BadInput("is cut off, or is no PLY: its header is incomplete")
     lines = [line.split() for line in data[: end.start()].decode(errors="replace").splitlines() if line.strip()]
