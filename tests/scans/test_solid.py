@@ -175,6 +175,16 @@ def test_a_faint_splat_is_nothing_and_many_in_one_place_are_a_wall():
     assert world.blocked((0, 0, 1.5), (2, 0, 1.5))
 
 
+def test_the_note_counts_a_large_haze_as_the_few_splats_that_it_is():
+    ground = floor(spacing=0.1)
+    haze = np.add(ground[: len(ground) // 99], (0, 0, 2))
+    sizes, opacities = (
+        [first] * len(ground) + [second] * len(haze)
+        for first, second in (((0.08, 0.08, 0.002), (0.2,) * 3), (0.9, 0.05))
+    )
+    assert "; 1.0% left out" in dg.scene_from_points([*ground, *haze], sizes=sizes, opacities=opacities).notes[0]
+
+
 def test_the_sky_of_a_splat_is_left_out():
     world = splat_world(*(flat_splat((60, y, z), 4, 0.95) for y in range(-20, 20, 5) for z in range(0, 30, 5)))
     assert abs(world.bounds).max() < 3.3

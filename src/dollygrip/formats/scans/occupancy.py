@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dollygrip.formats.scans.lattice import BLOCK, Lattice, nearest_node, new_lattice, slot_of
+from dollygrip.formats.scans.lattice import BLOCK, FURTHEST, Lattice, nearest_node, new_lattice, slot_of
 from dollygrip.formats.scans.planes import Planes
 from dollygrip.geometry.kernel import kernel
-from dollygrip.geometry.vectors import dot, row, set_row, sub
+from dollygrip.geometry.vectors import dot, norm, row, set_row, sub
 from dollygrip.model.arrays import Floats, Ints, Vec
 
 DISC_RADIUS = 0.5
@@ -74,3 +74,11 @@ def add_disc(solid: Occupancy, centre: Vec, normal: Vec, colour: Vec, spread: fl
 def owner_at(solid: Occupancy, point: Vec) -> int:
     x, y, z = nearest_node(point)
     return int(np.int64(solid.owners[slot_of(solid.lattice, x, y, z, False)]))
+
+
+@kernel
+def share_inside(solid: Occupancy, points: Floats) -> float:
+    inside = 0
+    for index in range(len(points)):
+        inside += norm(row(points, index)) < FURTHEST and owner_at(solid, row(points, index)) != 0
+    return inside / len(points)

@@ -9,7 +9,7 @@ from dollygrip.formats.scans import floaters, splats
 from dollygrip.formats.scans.cells import Samples, cell_size, finest_cell, gathered
 from dollygrip.formats.scans.cloud import Cloud, sample_of
 from dollygrip.formats.scans.gaps import close_gaps, close_holes
-from dollygrip.formats.scans.occupancy import occupied
+from dollygrip.formats.scans.occupancy import occupied, share_inside
 from dollygrip.formats.scans.painting import painted
 from dollygrip.formats.scans.pinholes import plug_pinholes
 from dollygrip.formats.scans.planes import Planes, fitted, neighbours_of
@@ -31,15 +31,15 @@ class Solid(NamedTuple):
     """Those of a `Painting`, or its `corners` alone if the scan has no colours. They are in the cloud's coordinates."""
     cell_m: float
     left_out: float
-    """The share of the points that were faint, stray or far off."""
+    """The share of the points that are outside the solid, being faint, stray or far off."""
 
 
 def solid_of(cloud: Cloud, scale: float) -> Solid:
     """`scale` is in metres per unit."""
     middle = np.median(sample_of(cloud.points).astype(float), axis=0)
-    samples, finest, share = _samples(cloud, middle, scale)
+    samples, finest = _samples(cloud, middle, scale)
     cells, size = gathered(samples, cell_size(samples.points, finest))
-    total, per_m = len(samples.points), min(1 / size, MOST_CELLS_PER_M)
+    per_m = min(1 / size, MOST_CELLS_PER_M)
     del samples
     if cloud.splats:
         cells = cells.only(floaters.opaque(cells))
@@ -52,7 +52,7 @@ def solid_of(cloud: Cloud, scale: float) -> Solid:
     close_gaps(solid, planes, cells.colours, near, kept, longest)
     close_holes(solid, planes.shares[kept], WIDEST_HOLE_M * per_m)
     plug_pinholes(solid)
-    left_out = 1 - share * cells.counts[kept].sum() / total
+    left_out = 1 - share_inside(solid, np.ascontiguousarray((sample_of(cloud.points) - middle) * (scale / size)))
     del cells, planes, near
     vertices, faces = simplified(skin_of(solid))
     arrays = {"corners": vertices[faces]} if cloud.colours is None else painted(vertices[faces], solid)._asdict()
@@ -64,9 +64,8 @@ def grain_of(points: Floats) -> float:
     return float(np.spacing(np.median(abs(sample_of(points, 1000)), axis=0).max().astype(np.result_type(points, "f4"))))
 
 
-def _samples(cloud: Cloud, middle: Floats, scale: float) -> tuple[Samples, float, float]:
-    """In metres from the middle; then the finest cell that they allow, and the share of the cloud that they are."""
-    count = len(cloud.points)
+def _samples(cloud: Cloud, middle: Floats, scale: float) -> tuple[Samples, float]:
+    """In metres from the middle, and the finest cell that they allow."""
     if cloud.splats:
         cloud = cloud.only(splats.worth_keeping(cloud.points, cloud.splats))
         _check(len(cloud.points) > 0)
@@ -78,10 +77,10 @@ def _samples(cloud: Cloud, middle: Floats, scale: float) -> tuple[Samples, float
     _check(finest > 0)
     finest = max(finest, grain_of(cloud.points) * scale)
     if not blobs:
-        return Samples(points, colours, np.empty(0, np.int32), np.empty(0), np.empty(0)), finest, 1.0
+        return Samples(points, colours, np.empty(0, np.int32), np.empty(0), np.empty(0)), finest
     spread = splats.spread(points, blobs, finest)
     samples = Samples(spread.points, colours, spread.sources, spread.cover, blobs.opacities)
-    return samples, spread.step, len(points) / count
+    return samples, spread.step
 
 
 def _check(something_left: bool) -> None:
