@@ -28,7 +28,7 @@ def air_places(roadmap: Roadmap, world: World, body: Body, floors: Floats) -> Pl
         stood = places.eyes[over] + (drops[over] - body.eye_height)[:, None] * np.array(DOWN)
         squashed = np.array([1.0, 1.0, 2.0])
         gaps = KDTree(floors * squashed).query(stood * squashed, distance_upper_bound=WIDEST * body.scale)[0]
-        allowed = outlooks(body, places.eyes, -1.0, 1.0)[0] >= CLOSED_IN
+        allowed = outlooks(body, places.eyes, -1.0, 1.0).walled >= CLOSED_IN
         allowed[over[np.isfinite(gaps)]] = True
         places = places.only(allowed)
     clear = np.isinf(world.sweep(places.eyes[places.links[:, 0]], places.eyes[places.links[:, 1]], body.girth))

@@ -13,12 +13,13 @@ from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
 from dollygrip.geometry.rotations import angles_of, direction_of, wrapped
 from dollygrip.geometry.vectors import UP, cross, dot, row, sub, unit
-from dollygrip.model.arrays import Bools, Floats, Ints
+from dollygrip.model.arrays import Floats, Ints
 from dollygrip.model.lens import Lens
 from dollygrip.planning.tours.patches import Patches, Sights
 from dollygrip.planning.tours.path import softened, spline
 from dollygrip.planning.tours.venue import Venue
 
+X = {"g": 0.08, "pc": 0.03, "tc": 0.02, "tilt": 32, "as": 1.0, "d": 0.1, "m": 0.85, "w": 0.15, "it": 1}
 BEAT_S = 0.5
 """The time between choices."""
 
@@ -33,9 +34,9 @@ NEAR_WALL = 2.5
 AHEAD, ASIDE = math.radians(25), math.radians(75)
 """Looking this far off the way of travel costs nothing, and this far about as much as a new view gains."""
 
-BLUR_S = 2.5
+BLUR_S = 2.0
 
-_SLOTS, _MEMORY_BEATS = 8192, 240
+_SLOTS, _MEMORY_BEATS, _NEVER = 8192, 240, 1 << 30
 _PAN_STEP, _SPANS = 2 * math.pi / PANS, 3 * PANS + 1
 _YAWS: Floats = np.arange(PANS, dtype=np.float64) * _PAN_STEP
 
@@ -78,25 +79,31 @@ def gaze(
     ahead = _travel(eyes, beat_s, loop) / venue.pace
     rest = _resting_pitch(venue, eyes, ahead, loop)
     aims = [(np.arange(len(eyes)) * beat_s - mark.time_s, mark.point - eyes) for mark in marks]
-    worths = np.add.reduceat(np.r_[venue.patches.worths[sights.patches], 0.0], sights.firsts[:-1])
-    unit_gain = 0.025 * max(float(worths.mean()), 1.0)
+    worths = venue.patches.worths[sights.patches] / (X["g"] * _fresh_worth(venue.patches, sights))
 
-    pan = _Axis(0, 0.0, _PAN_STEP, MOST_PAN, 0.03, *halves)
+    def gains(yaws: Floats) -> Floats:
+        """There is little need to turn to what will soon come into the picture anyway."""
+        waits = _framed(venue.patches, sights, eyes, np.c_[yaws, rest], lens, X["m"])[1]
+        return worths * np.where(waits < _MEMORY_BEATS, X["d"], 1.0)
+
+    pan = _Axis(0, 0.0, _PAN_STEP, MOST_PAN, X["pc"], halves[0], halves[1] + X["w"])
     costs = _pan_costs(venue, eyes, ahead, rest, halves[0])
     for lags, spans in aims:
         near = np.flatnonzero(abs(lags) < 3.0)
         offs = _between(_YAWS, np.arctan2(spans[near, 1], spans[near, 0])[:, None])
         costs[near] += _heed(lags[near]) * np.minimum(offs / 0.25, offs**2 / 0.25**2)
-    yaws = _chosen(venue.patches, sights, eyes, pan, rest, costs, unit_gain, loop)
+    yaws = np.arctan2(ahead[:, 1], ahead[:, 0])
+    for _ in range(X["it"]):
+        yaws = _chosen(venue.patches, sights, eyes, pan, rest, costs, gains(yaws), loop)
 
-    tilt = _Axis(1, -TILT_STEP * (TILTS // 2), TILT_STEP, MOST_TILT, 0.1, *halves[::-1])
+    tilt = _Axis(1, -TILT_STEP * (TILTS // 2), TILT_STEP, MOST_TILT, X["tc"], *halves[::-1])
     pitches = tilt.lowest + TILT_STEP * np.arange(TILTS)
-    costs = ((pitches - rest[:, None]) / math.radians(14)) ** 2
+    costs = ((pitches - rest[:, None]) / math.radians(X["tilt"])) ** 2
     for lags, spans in aims:
         near = np.flatnonzero(abs(lags) < 3.0)
         wanted = np.arctan2(spans[near, 2], np.hypot(spans[near, 0], spans[near, 1]))[:, None]
         costs[near] += _heed(lags[near]) * ((pitches - wanted) / 0.25) ** 2
-    return np.c_[yaws, _chosen(venue.patches, sights, eyes, tilt, yaws, costs, unit_gain, loop)]
+    return np.c_[yaws, _chosen(venue.patches, sights, eyes, tilt, yaws, costs, gains(yaws), loop)]
 
 
 def steered(chosen: Floats, beats: Floats, loop: bool) -> Floats:
@@ -111,9 +118,25 @@ def steered(chosen: Floats, beats: Floats, loop: bool) -> Floats:
 
 def share_seen(patches: Patches, sights: Sights, eyes: Floats, angles: Floats, lens: Lens) -> float:
     """The share of all the patches' area that is in the picture from any of the eyes."""
-    seen = np.zeros(len(patches.areas), bool)
-    _frame(patches.points, sights, eyes, angles, lens.half_height * lens.aspect, lens.half_height, seen)
+    seen = _framed(patches, sights, eyes, angles, lens, 1.0)[0] < _NEVER
     return float(patches.areas[seen].sum() / max(patches.areas.sum(), 1e-300))
+
+
+def _framed(
+    patches: Patches, sights: Sights, eyes: Floats, angles: Floats, lens: Lens, share: float
+) -> tuple[Ints, Ints]:
+    """When each patch is first in that middle share of the picture, and how long after each sight of it it next is."""
+    firsts, waits = np.full(len(patches.areas), _NEVER, np.int32), np.empty(len(sights.patches), np.int32)
+    high = share * lens.half_height
+    _frame(patches.points, sights, eyes, angles, high * lens.aspect, high, firsts, waits)
+    return firsts, waits
+
+
+def _fresh_worth(patches: Patches, sights: Sights) -> float:
+    """How much comes into sight in a beat, on average. In a small level that is little, so each corner counts."""
+    spells = np.array_split(sights.firsts, math.ceil(len(sights.firsts) / (_MEMORY_BEATS / 2 + 1)))
+    met = (np.bincount(sights.patches[spell[0] : spell[-1]]).nonzero() for spell in spells)
+    return max(sum(float(patches.worths[each].sum()) for each in met), 1.0) / max(len(sights.firsts), 60)
 
 
 def _between(angles: Floats, others: Floats) -> Floats:
@@ -154,7 +177,7 @@ def _pan_costs(venue: Venue, eyes: Floats, ahead: Floats, pitches: Floats, half_
     empty = (depths > 2 * venue.patches.sight / scale) @ picture
     astray = (_between(yaws, np.arctan2(ahead[:, 1], ahead[:, 0])[:, None]) - AHEAD).clip(0) / (ASIDE - AHEAD)
     speeds = np.hypot(ahead[:, 0], ahead[:, 1]).clip(max=1.0)[:, None]
-    return 2.0 * crowded + 25.0 * crowded**2 + 1.5 * empty**4 + speeds * astray**2 * (1 + astray**2) / 2
+    return 2.0 * crowded + 25.0 * crowded**2 + 1.5 * empty**4 + X["as"] * speeds * astray**2 * (1 + astray**2) / 2
 
 
 def _chosen(
@@ -164,17 +187,17 @@ def _chosen(
     axis: _Axis,
     others: Floats,
     costs: Floats,
-    unit_gain: float,
+    gains: Floats,
     loop: bool,
 ) -> Floats:
-    """The best angle about one axis at each beat, given those about the other."""
+    """The best angle about one axis at each beat, given those about the other and the gain from each sight."""
     beats, states = costs.shape
     if loop:  # Both ends are held at what suits the beats round them.
         barred = np.arange(states) != (costs[:3].sum(axis=0) + costs[-3:].sum(axis=0)).argmin()
         costs[0, barred] = costs[-1, barred] = math.inf
     slots = np.full(_SLOTS, -1), np.zeros(_SLOTS, np.int64), np.zeros((2, states, _SLOTS // 64), np.int64)
     memory, moves = _Memory(np.zeros(len(patches.worths), np.int64), *slots), np.zeros((beats, states), np.int8)
-    state = _search(patches, sights, eyes, axis, np.ascontiguousarray(others), costs, 1.0 / unit_gain, memory, moves)
+    state = _search(patches, sights, eyes, axis, np.ascontiguousarray(others), costs, gains, memory, moves)
     chosen = np.empty(beats)
     for beat in range(beats - 1, -1, -1):
         chosen[beat], state = state, state - int(moves[beat, state % states])
@@ -189,7 +212,7 @@ def _search(
     axis: _Axis,
     others: Floats,
     costs: Floats,
-    weight: float,
+    offers: Floats,
     memory: _Memory,
     moves: Ints,
 ) -> int:
@@ -208,7 +231,7 @@ def _search(
             along, across = (pitch, yaw) if axis.which else (yaw % (2.0 * math.pi), pitch)
             if abs(wrapped(across - others[beat])) < 0.95 * axis.half_across:
                 ring = _remember(memory, before, patch, beat, ring)
-                slots[count], worths[count] = memory.slot_of[patch], weight * patches.worths[patch]
+                slots[count], worths[count] = memory.slot_of[patch], offers[entry]
                 # From -states to 2 states, so that a span need not wrap.
                 lows[count] = states + max(
                     math.ceil((along - 0.93 * axis.half_along - axis.lowest) / axis.step), -states
@@ -265,13 +288,16 @@ def _remember(memory: _Memory, shown: Ints, patch: int, beat: int, ring: int) ->
 
 
 @kernel
-def _frame(points: Floats, sights: Sights, eyes: Floats, angles: Floats, wide: float, high: float, seen: Bools) -> None:
-    for beat in range(len(eyes)):
+def _frame(
+    points: Floats, sights: Sights, eyes: Floats, angles: Floats, wide: float, high: float, nexts: Ints, waits: Ints
+) -> None:
+    for beat in range(len(eyes) - 1, -1, -1):
         ahead = direction_of(angles[beat, 0], angles[beat, 1])
         right = unit(cross(ahead, UP))
         up = cross(right, ahead)
         for entry in range(sights.firsts[beat], sights.firsts[beat + 1]):
-            span = sub(row(points, sights.patches[entry] + 0), row(eyes, beat))
-            depth = dot(span, ahead)
+            patch = sights.patches[entry] + 0
+            span = sub(row(points, patch), row(eyes, beat))
+            depth, waits[entry] = dot(span, ahead), nexts[patch] - beat
             if abs(dot(span, right)) < wide * depth and abs(dot(span, up)) < high * depth:
-                seen[sights.patches[entry]] = True
+                nexts[patch] = beat

@@ -23,7 +23,7 @@ BEAM, STRETCH_S = 48, 80.0
 FORGETTING_S, STALE_WORTH = 300.0, 0.15
 """What has been seen wins back half of this share of its worth in that time, so a long tour goes round again."""
 
-WHIM = 0.25
+WHIM = 0.15
 """The seed makes each viewpoint up to this much more or less tempting."""
 
 ABOUT_TURN_S = 2.0
@@ -32,6 +32,7 @@ ABOUT_TURN_S = 2.0
 AHEAD_S, ABEAM_S = 2.0, 5.0
 """About how long a patch must be in sight before it comes into the picture, by which way it lies."""
 
+K = np.array([2.0, 5.0, 0.35, -0.1])
 _MOST_BITS = 1 << 15
 _LINK = np.dtype(
     [
@@ -143,7 +144,7 @@ class Planner:
     def _gains(self, links: Ints, shown: Ints, rows: Ints, mark: bool, note: bool = False) -> Floats:
         gains, views = np.zeros(len(links)), self._viewpoints.views(links["view"])
         patches = self._patches.points, self._patches.worths, self._seen_at
-        _gains(views, *patches, links, shown, rows, self._clock_s, mark, note, gains)
+        _gains(views, *patches, links, shown, rows, self._clock_s, mark, note, gains, K)
         return gains
 
     def _note(self, chain: Ints) -> None:
@@ -163,6 +164,7 @@ def _gains(
     mark: bool,
     note: bool,
     gains: Floats,
+    K: Floats,
 ) -> None:
     """What each link would show that its row of `shown` lacks. It may `mark` that there, or `note` it in `seen_at`.
 
@@ -172,7 +174,7 @@ def _gains(
     for index in range(len(links)):
         link, bits, gain = links[index], shown[rows[index]], 0.0
         eye, way = row(views.eyes, link.view), unit(flat(vec(link.way)))
-        ahead, abeam = 1.0 - math.exp(-link.takes_s / AHEAD_S), 1.0 - math.exp(-link.takes_s / ABEAM_S)
+        ahead, abeam = 1.0 - math.exp(-link.takes_s / K[0]), 1.0 - math.exp(-link.takes_s / K[1])
         for slot in range(views.spans[link.view, 0], views.spans[link.view, 1]):
             patch = views.patches[slot] + 0
             word, bit = (patch & last_bit) >> 6, 1 << (patch & 63)
@@ -180,9 +182,9 @@ def _gains(
                 continue
             span = sub(row(points, patch), eye)
             along, level = dot(span, way), dot(flat(span), span)
-            chance = ahead if along * abs(along) > 0.3 * level else abeam * (along * abs(along) > -0.1 * level)
+            chance = ahead if along * abs(along) > 0.3 * level else abeam * (along * abs(along) > K[3] * level)
             lot = ((patch * 49471 + link.view * 37345) & 0xFFFF) / 65536.0
-            if lot < chance and span[2] * span[2] < 0.5 * level:
+            if lot < chance and span[2] * span[2] < K[2] * level:
                 age_s = clock_s - seen_at[patch]
                 gain += worths[patch] * (STALE_WORTH * age_s / (age_s + FORGETTING_S) + 0.01 if seen_at[patch] else 1.0)
                 if mark:

@@ -22,7 +22,7 @@ from dollygrip.roadmap.links import find_regions
 LEAST_ROOM = 1.5
 """Square metres: a smaller floor is a ledge or a table top."""
 
-_RAYS = 12
+_RAYS, _NEAR = 12, 15.0
 
 
 class Unreached(NamedTuple):
@@ -41,23 +41,25 @@ class Parts:
     def __init__(self, body: Body, places: Places) -> None:
         self._body, self._places = body, places
         self.labels: Ints = np.unique(find_regions(places.links, len(places.eyes)), return_inverse=True)[1]
-        walled, backs, upright = outlooks(body, places.eyes, -0.1, 0.6)
-        self.appeals = (0.01 + 0.3 * walled + upright) ** 2
+        views = outlooks(body, places.eyes, -0.1, 0.6)
+        self.appeals = (0.01 + 0.2 * views.walled + np.minimum(views.furnished, 0.4)) ** 2
         """How likely a tour is to start at each place: most of all among buildings and furniture."""
-        shares = places.shares
-        self.areas = np.bincount(self.labels, shares)
-        self._walled = np.bincount(self.labels, shares * walled) / self.areas
-        self._backs = np.bincount(self.labels, shares * backs) / (self.areas * self._walled).clip(1e-12)
-        self._scores = self.areas * (0.001 + self._walled**1.5) * (0.02 + (1.0 - self._backs) ** 2)
+        self.areas = np.bincount(self.labels, places.shares)
+        means = Outlooks(*(np.bincount(self.labels, places.shares * each) / self.areas for each in views))
+        self._views = means = means._replace(backs=means.backs / means.walled.clip(1e-12))
+        sheltered = (0.001 + means.walled**1.5) * (0.02 + means.furnished)
+        self._scores = self.areas * sheltered * (0.02 + (1.0 - means.backs) ** 2)
 
     def likeliest(self) -> int:
         return int(self._scores.argmax())
 
     def lived_in(self, main: int) -> Bools:
         """Which parts are rooms, yards or storeys, judged beside the `main` one."""
-        walled = self._walled >= min(0.5, 0.8 * self._walled[main] + 0.1)
-        solid = (self._walled > 0.9) & (self._backs > 0.5 + self._backs[main] / 2 + 0.3 * (1 - self._backs[main]))
-        lived_in = walled & ~solid & (self.areas >= LEAST_ROOM * self._body.scale**2)
+        walled, backs, furnished, underfoot, overhead = self._views
+        is_open = (walled < min(0.5, 0.8 * walled[main] + 0.1)) | (furnished < 0.25 * min(furnished[main], 0.4))
+        is_solid = ((walled > 0.9) | (overhead > 0.5)) & (backs > 0.8 + 0.2 * backs[main])
+        is_outside = (underfoot > 0.8) & (underfoot[main] < 0.02) & (walled < 0.9)
+        lived_in = ~(is_open | is_solid | is_outside) & (self.areas >= LEAST_ROOM * self._body.scale**2)
         lived_in[main] = True
         return lived_in
 
@@ -69,23 +71,47 @@ class Parts:
         return [Unreached("floor", feet[part], float(self.areas[part])) for part in ranked]
 
 
-def outlooks(body: Body, eyes: Floats, lowest: float, highest: float) -> Floats:
-    """The shares of each eye's view, between those pitches, that meet the level, the back of a face, and a wall."""
-    shares = np.zeros((3, len(eyes)))
-    in_chunks(_look_round, len(eyes), body, eyes, lowest, highest, shares, chunk=2048)
-    return shares
+class Outlooks(NamedTuple):
+    """Shares of the view from each of some eyes."""
+
+    walled: Floats
+    """What meets the level."""
+    backs: Floats
+    """What meets the back of a face."""
+    furnished: Floats
+    """What meets something upright, counting for more the nearer that is."""
+    underfoot: Floats
+    overhead: Floats
+    """1 where the floor, or the ceiling, is the back of a face."""
+
+
+def outlooks(body: Body, eyes: Floats, lowest: float, highest: float) -> Outlooks:
+    """Between those pitches."""
+    found = Outlooks(*np.zeros((len(Outlooks._fields), len(eyes))))
+    in_chunks(_look_round, len(eyes), body, eyes, lowest, highest, found, chunk=2048)
+    return found
 
 
 @kernel(nogil=True)
-def _look_round(first: int, stop: int, body: Body, eyes: Floats, lowest: float, highest: float, shares: Floats) -> None:
+def _look_round(
+    first: int, stop: int, body: Body, eyes: Floats, lowest: float, highest: float, found: Outlooks
+) -> None:
     for index in range(first, stop):
-        for ray in range(_RAYS):
-            pitch = lowest + (highest - lowest) * (ray + 0.5) / _RAYS
+        for ray in range(_RAYS + 2):
+            pitch = lowest + (highest - lowest) * (ray + 0.5) / _RAYS if ray < _RAYS else 3.1 * (ray - _RAYS - 0.5)
             way = direction_of(2.4 * ray + 2.0 * math.pi * uniform(1, index), pitch)
             hit = first_hit(body.solids, row(eyes, index), way, SIGHT * body.scale)
-            if hit.solid >= 0:
-                solid = body.solids[hit.solid]
-                a, b, c = corners(solid.vertices, solid.faces, hit.face)
-                shares[0, index] += 1.0 / _RAYS
-                shares[2, index] += (abs(hit.normal[2]) < 0.15) / _RAYS
-                shares[1, index] += (dot(world_direction(solid, cross(sub(b, a), sub(c, a))), way) > 0.0) / _RAYS
+            if hit.solid < 0:
+                continue
+            solid = body.solids[hit.solid]
+            a, b, c = corners(solid.vertices, solid.faces, hit.face)
+            is_back = dot(world_direction(solid, cross(sub(b, a), sub(c, a))), way) > 0.0
+            if ray < _RAYS:
+                nearness = max(1.0 - hit.distance / (_NEAR * body.scale), 0.0)
+                found.walled[index] += 1.0 / _RAYS
+                found.backs[index] += is_back / _RAYS
+                found.furnished[index] += nearness * (abs(hit.normal[2]) < 0.3) / _RAYS
+            elif ray == _RAYS:
+                found.underfoot[index] = is_back
+            else:
+                found.overhead[index] = is_back

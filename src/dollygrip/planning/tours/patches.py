@@ -21,9 +21,11 @@ SIGHT = 30.0
 STEEPEST = math.sin(math.radians(55))
 """Nor does what is more steeply above or below."""
 
+W = [0.7, 0.7]
 MOST_IN_SIGHT = 3072
 
-_LEAST_RAYS, _RAYS_PER_PATCH, _RAYS_AT_ONCE = 40_000, 14, 1 << 19
+_LEAST_RAYS, _RAYS_PER_PATCH, _RAYS_AT_ONCE = 20_000, 8, 1 << 18
+_GROWTHS, _SHOOTS = 10, 4
 _STRIPS = 8
 """Patches are sorted along x within strips, of which this many make up the reach of sight."""
 
@@ -59,12 +61,11 @@ def find_patches(world: World, eyes: Floats, shares: Floats, size: float, sight:
         rise, yaw = STEEPEST * chance.uniform(-1, 1, len(batch)) ** 3, chance.uniform(0, 2 * math.pi, len(batch))
         rise = np.where(np.arange(len(batch)) % 3, np.cbrt(rise / STEEPEST) * STEEPEST, rise)  # A third reach far.
         ways = np.c_[np.sqrt(1 - rise**2)[:, None] * np.c_[np.cos(yaw), np.sin(yaw)], rise]
-        distances, normals, _ = world.first_hit(eyes[batch], ways)
-        met = np.flatnonzero(distances < sight)
-        found.append(_one_each(np.c_[eyes[batch[met]] + distances[met, None] * ways[met], normals[met]], corner, size))
-    points, normals = np.hsplit(_one_each(np.vstack(found), corner, size), 2)
+        found.append(_met(world, eyes[batch], ways, sight, corner, size))
+    hits = _one_each(np.vstack(found), corner, size)
+    points, normals, _ = np.hsplit(_grown(world, hits, sight, corner, size, chance), 3)
     areas = _areas(world, points, normals, corner, size)
-    worths = (0.5 * areas / size**2 + 0.5) * np.where(normals[:, 2] > 0.7, 0.6, 1.0)
+    worths = (W[0] * areas / size**2 + 1 - W[0]) * np.where(normals[:, 2] > 0.7, W[1], 1.0)
     width = float(np.ptp(eyes[:, 0]) + 3 * sight)
     keys = (points[:, 1] - corner[1]) // (sight / _STRIPS) + (points[:, 0] - corner[0]) / width
     order, lifted = np.argsort(keys), points + 0.002 * size * normals
@@ -89,9 +90,42 @@ def _facings(normals: Floats) -> Ints:
     return 2 * axes + (normals[np.arange(len(axes)), axes] > 0)
 
 
+def _met(world: World, eyes: Floats, ways: Floats, sight: float, corner: Floats, size: float) -> Floats:
+    """A row for each patch that the rays meet: its point, its normal, and an eye that sees it."""
+    distances, normals, _ = world.first_hit(eyes, ways)
+    met = np.flatnonzero((distances < sight) & (abs(ways[:, 2]) < STEEPEST))
+    return _one_each(np.c_[eyes[met] + distances[met, None] * ways[met], normals[met], eyes[met]], corner, size)
+
+
+def _grown(
+    world: World, hits: Floats, sight: float, corner: Floats, size: float, chance: np.random.Generator
+) -> Floats:
+    """Few rays find what is seen at a slant or through a gap, so more are aimed beside each new find."""
+    found, known = [hits], _keys(hits, corner, size)
+    for _ in range(_GROWTHS):
+        if not len(hits):
+            break
+        aimed = []
+        for some in np.array_split(hits, 1 + _SHOOTS * len(hits) // _RAYS_AT_ONCE):
+            points, normals, eyes = np.hsplit(some.repeat(_SHOOTS, axis=0), 3)
+            ways = points + 1.5 * size * np.cross(normals, chance.normal(size=points.shape)) - eyes
+            aimed.append(_met(world, eyes, ways / np.linalg.norm(ways, axis=1, keepdims=True), sight, corner, size))
+        hits = _one_each(np.vstack(aimed), corner, size)
+        keys = _keys(hits, corner, size)
+        new = known[np.searchsorted(known, keys).clip(max=len(known) - 1)] != keys
+        hits, known = hits[new], np.sort(np.r_[known, keys[new]], kind="stable")
+        found.append(hits)
+    return np.vstack(found)
+
+
+def _keys(hits: Floats, corner: Floats, size: float) -> Ints:
+    cubes = np.floor((hits[:, :3] - corner) / size).astype(np.int64) & 0xFFFFF
+    return (cubes[:, 0] << 43) + (cubes[:, 1] << 23) + (cubes[:, 2] << 3) + _facings(hits[:, 3:6])
+
+
 def _one_each(hits: Floats, corner: Floats, size: float) -> Floats:
-    cubes = ((hits[:, :3] - corner) // size).astype(np.int64) & 0xFFFFF
-    keys = cubes @ np.array([1 << 43, 1 << 23, 1 << 3]) + _facings(hits[:, 3:])
+    """In the order of their keys."""
+    keys = _keys(hits, corner, size)
     order = np.argsort(keys, kind="stable")
     firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     counts = np.diff(firsts, append=len(order))

@@ -127,9 +127,10 @@ def _shifted(body: Body, path: Path, shifts: Floats, width: float) -> Floats:
         _check(body, points, changed, shares > 0, path.loop, bad)
         if not bad.any():
             return points
-        near = softened(np.c_[bad | np.roll(bad, 1)].astype(float), width, path.loop)[:, 0]
+        ends = bad | np.roll(bad, -1)
+        near = softened(np.c_[ends].astype(float), width, path.loop)[:, 0]
         fade = (1.0 - near * width / (6.0 if attempt < 3 else 2.0)).clip(0.5 if attempt < 3 else 0.0, 1.0)
-        fade[bad | np.roll(bad, 1)] *= attempt < 3
+        fade[ends] = 0.5 * (attempt < 3)
         changed, shares = fade < 1.0, shares * fade
     return path.points
 

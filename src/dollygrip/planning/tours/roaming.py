@@ -18,7 +18,7 @@ from dollygrip.planning.tours.path import Path, path_along, trail_between
 from dollygrip.planning.tours.venue import Venue
 from dollygrip.planning.tours.ways import Search
 
-STARTS = 8
+STARTS = 16
 """The seed draws this many starts, and the search takes the best."""
 
 _FITTINGS = 6
