@@ -22,6 +22,7 @@ SECTIONS = {
     "follow": "Follow, live",
     "follow_papers": "The papers' experiments on following",
     "film": "Following with hindsight",
+    "tours": "Tours",
     "shots": "The shot solver",
     "director": "The live director",
     "editing": "The editor",

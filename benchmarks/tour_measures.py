@@ -75,14 +75,14 @@ class Surface:
         sides = chance.choice([-1, 1], (SAMPLES, 1)) * normals[faces] / areas[faces, None]
         self.points = np.einsum("ij,ijk->ik", chance.dirichlet((1, 1, 1), SAMPLES), corners[faces]) + 0.003 * sides
         self.points = self.points[KDTree(eyes).query(self.points)[0] < SIGHT]
-        self.points = self.points[self._seen(eyes, None, None)]
+        self.points = self.points[self.in_sight(eyes)]
 
     def seen(self, track):
         """Which of the points are ever in the picture, looking four times a second."""
         high = np.tan(np.radians(track.fov_y_deg[0]) / 2)
-        return self._seen(*looks(track), (high * track.aspect, high))
+        return self.in_sight(*looks(track), (high * track.aspect, high))
 
-    def _seen(self, eyes, turns, halves):
+    def in_sight(self, eyes, turns=None, halves=None):
         left = np.arange(len(self.points))
         for index, eye in enumerate(eyes):
             spans = self.points[left] - eye

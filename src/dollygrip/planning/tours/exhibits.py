@@ -8,7 +8,7 @@ import numpy as np
 
 from dollygrip.geometry.scene import matching
 from dollygrip.geometry.world import World
-from dollygrip.model.arrays import Floats, Ints
+from dollygrip.model.arrays import Bools, Floats, Ints
 from dollygrip.model.camera import Camera
 from dollygrip.model.errors import BadInput, NoRoute
 from dollygrip.model.lens import Lens
@@ -105,7 +105,7 @@ def showing(venue: Venue, exhibit: Exhibit, lens: Lens, chance: np.random.Genera
     return None
 
 
-def in_picture(eye: Floats, aim: Floats, points: Floats, half_angle: float) -> Floats:
+def in_picture(eye: Floats, aim: Floats, points: Floats, half_angle: float) -> Bools:
     spans, ahead = points - eye, aim - eye
     return spans @ ahead > math.cos(half_angle) * np.linalg.norm(spans, axis=1) * np.linalg.norm(ahead)
 

@@ -19,7 +19,6 @@ from dollygrip.planning.tours.patches import Patches, Sights
 from dollygrip.planning.tours.path import softened, spline
 from dollygrip.planning.tours.venue import Venue
 
-X = {"g": 0.08, "pc": 0.03, "tc": 0.02, "tilt": 32, "as": 1.0, "d": 0.1, "m": 0.85, "w": 0.15, "it": 1}
 BEAT_S = 0.5
 """The time between choices."""
 
@@ -28,15 +27,20 @@ PANS, MOST_PAN = 48, 3
 
 TILT_STEP, TILTS, MOST_TILT = math.radians(3), 41, 2
 
-NEAR_WALL = 2.5
-"""Metres: a picture is the worse the more of it is nearer than this."""
+NEAR_WALL, TOO_NEAR = 2.5, 1.7
+"""Metres: a picture is the worse the more of it is nearer than the first, and much worse for the second."""
 
 AHEAD, ASIDE = math.radians(25), math.radians(75)
-"""Looking this far off the way of travel costs nothing, and this far about as much as a new view gains."""
+"""Looking this far off the way of travel costs nothing, and this far costs 1 a beat."""
+
+CURIOSITY = 12.5
+"""The gain from showing as much that is new as comes into sight in a beat. Lower it for a steadier gaze."""
 
 BLUR_S = 2.0
 
 _SLOTS, _MEMORY_BEATS, _NEVER = 8192, 240, 1 << 30
+_TILT_REACH = 0.15
+"""Radians above and below the picture that count for the pan, since the tilt may yet bring them in."""
 _PAN_STEP, _SPANS = 2 * math.pi / PANS, 3 * PANS + 1
 _YAWS: Floats = np.arange(PANS, dtype=np.float64) * _PAN_STEP
 
@@ -79,26 +83,24 @@ def gaze(
     ahead = _travel(eyes, beat_s, loop) / venue.pace
     rest = _resting_pitch(venue, eyes, ahead, loop)
     aims = [(np.arange(len(eyes)) * beat_s - mark.time_s, mark.point - eyes) for mark in marks]
-    worths = venue.patches.worths[sights.patches] / (X["g"] * _fresh_worth(venue.patches, sights))
+    worths = venue.patches.worths[sights.patches] * (CURIOSITY / _fresh_worth(venue.patches, sights))
 
     def gains(yaws: Floats) -> Floats:
         """There is little need to turn to what will soon come into the picture anyway."""
-        waits = _framed(venue.patches, sights, eyes, np.c_[yaws, rest], lens, X["m"])[1]
-        return worths * np.where(waits < _MEMORY_BEATS, X["d"], 1.0)
+        waits = _framed(venue.patches, sights, eyes, np.c_[yaws, rest], lens, 0.85)[1]
+        return worths * np.where(waits < _MEMORY_BEATS, 0.1, 1.0)
 
-    pan = _Axis(0, 0.0, _PAN_STEP, MOST_PAN, X["pc"], halves[0], halves[1] + X["w"])
+    pan = _Axis(0, 0.0, _PAN_STEP, MOST_PAN, 0.03, halves[0], halves[1] + _TILT_REACH)
     costs = _pan_costs(venue, eyes, ahead, rest, halves[0])
     for lags, spans in aims:
         near = np.flatnonzero(abs(lags) < 3.0)
         offs = _between(_YAWS, np.arctan2(spans[near, 1], spans[near, 0])[:, None])
         costs[near] += _heed(lags[near]) * np.minimum(offs / 0.25, offs**2 / 0.25**2)
-    yaws = np.arctan2(ahead[:, 1], ahead[:, 0])
-    for _ in range(X["it"]):
-        yaws = _chosen(venue.patches, sights, eyes, pan, rest, costs, gains(yaws), loop)
+    yaws = _chosen(venue.patches, sights, eyes, pan, rest, costs, gains(np.arctan2(ahead[:, 1], ahead[:, 0])), loop)
 
-    tilt = _Axis(1, -TILT_STEP * (TILTS // 2), TILT_STEP, MOST_TILT, X["tc"], *halves[::-1])
+    tilt = _Axis(1, -TILT_STEP * (TILTS // 2), TILT_STEP, MOST_TILT, 0.02, *halves[::-1])
     pitches = tilt.lowest + TILT_STEP * np.arange(TILTS)
-    costs = ((pitches - rest[:, None]) / math.radians(X["tilt"])) ** 2
+    costs = ((pitches - rest[:, None]) / math.radians(32)) ** 2
     for lags, spans in aims:
         near = np.flatnonzero(abs(lags) < 3.0)
         wanted = np.arctan2(spans[near, 2], np.hypot(spans[near, 0], spans[near, 1]))[:, None]
@@ -177,7 +179,14 @@ def _pan_costs(venue: Venue, eyes: Floats, ahead: Floats, pitches: Floats, half_
     empty = (depths > 2 * venue.patches.sight / scale) @ picture
     astray = (_between(yaws, np.arctan2(ahead[:, 1], ahead[:, 0])[:, None]) - AHEAD).clip(0) / (ASIDE - AHEAD)
     speeds = np.hypot(ahead[:, 0], ahead[:, 1]).clip(max=1.0)[:, None]
-    return 2.0 * crowded + 25.0 * crowded**2 + 1.5 * empty**4 + X["as"] * speeds * astray**2 * (1 + astray**2) / 2
+    staring = ((depths < TOO_NEAR) @ picture - 0.3).clip(0)
+    lingering = np.ones((len(eyes), 1))
+    lingering[:3] = lingering[-3:] = 4.0  # The first and last pictures are held the longest.
+    return (
+        lingering * (2.0 * crowded + 25.0 * crowded**2 + 40.0 * staring**2)
+        + 1.5 * empty**4
+        + speeds * astray**2 * (1 + astray**2) / 2
+    )
 
 
 def _chosen(

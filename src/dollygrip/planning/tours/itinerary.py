@@ -6,9 +6,10 @@ what an earlier stretch showed is worth little until it has been forgotten.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.vectors import dot, flat, row, sub, unit, vec
@@ -26,13 +27,12 @@ FORGETTING_S, STALE_WORTH = 300.0, 0.15
 WHIM = 0.15
 """The seed makes each viewpoint up to this much more or less tempting."""
 
-ABOUT_TURN_S = 2.0
+ABOUT_TURN_S = 4.0
 """Turning back looks like dithering, so it is charged this much more than the time that it takes."""
 
-AHEAD_S, ABEAM_S = 2.0, 5.0
+AHEAD_S, ABEAM_S = 3.0, 7.0
 """About how long a patch must be in sight before it comes into the picture, by which way it lies."""
 
-K = np.array([2.0, 5.0, 0.35, -0.1])
 _MOST_BITS = 1 << 15
 _LINK = np.dtype(
     [
@@ -46,6 +46,9 @@ _LINK = np.dtype(
     ]
 )
 """The last link of a chain: where it leads, the kept link before it, the totals so far, and its own time and way."""
+
+
+type _Links = NDArray[Any]
 
 
 class Stop(NamedTuple):
@@ -95,7 +98,7 @@ class Planner:
             if len(chain) == 1 or left_s <= STRETCH_S:
                 return views, took_s
 
-    def _best_chain(self, seconds: float, deadline_s: float, stop: Stop | None) -> Ints:
+    def _best_chain(self, seconds: float, deadline_s: float, stop: Stop | None) -> _Links:
         """From any of the heads. Chains go on a beat at a time, and of those that meet, only the best goes further."""
         beats = math.ceil(max(seconds, 0.0) / self._beat_s) + 1
         kept, count = np.zeros(len(self._heads) + BEAM * beats, _LINK), len(self._heads)
@@ -122,7 +125,7 @@ class Planner:
         self._note(links[order[::-1]])
         return links[order[::-1]]
 
-    def _onward(self, kept: Ints, pasts: Ints, shown: Ints, deadline_s: float, stop: Stop | None) -> Ints:
+    def _onward(self, kept: _Links, pasts: Ints, shown: Ints, deadline_s: float, stop: Stop | None) -> _Links:
         """Each way on from those kept links that leaves time to reach the stop."""
         network, eyes, froms = self._viewpoints.network, self._viewpoints.eyes, kept["view"][pasts]
         counts = network.firsts[froms + 1] - network.firsts[froms]
@@ -141,13 +144,13 @@ class Planner:
         links["gain"] += self._whims[links["view"]] * self._gains(links, shown, links["past"].copy(), False)
         return links
 
-    def _gains(self, links: Ints, shown: Ints, rows: Ints, mark: bool, note: bool = False) -> Floats:
+    def _gains(self, links: _Links, shown: Ints, rows: Ints, mark: bool, note: bool = False) -> Floats:
         gains, views = np.zeros(len(links)), self._viewpoints.views(links["view"])
         patches = self._patches.points, self._patches.worths, self._seen_at
-        _gains(views, *patches, links, shown, rows, self._clock_s, mark, note, gains, K)
+        _gains(views, *patches, links, shown, rows, self._clock_s, mark, note, gains)
         return gains
 
-    def _note(self, chain: Ints) -> None:
+    def _note(self, chain: _Links) -> None:
         self._gains(chain[1:], np.zeros((1, self._words), np.int64), np.zeros(len(chain), np.int64), False, True)
 
 
@@ -157,14 +160,13 @@ def _gains(
     points: Floats,
     worths: Floats,
     seen_at: Floats,
-    links: Ints,
+    links: _Links,
     shown: Ints,
     rows: Ints,
     clock_s: float,
     mark: bool,
     note: bool,
     gains: Floats,
-    K: Floats,
 ) -> None:
     """What each link would show that its row of `shown` lacks. It may `mark` that there, or `note` it in `seen_at`.
 
@@ -174,7 +176,7 @@ def _gains(
     for index in range(len(links)):
         link, bits, gain = links[index], shown[rows[index]], 0.0
         eye, way = row(views.eyes, link.view), unit(flat(vec(link.way)))
-        ahead, abeam = 1.0 - math.exp(-link.takes_s / K[0]), 1.0 - math.exp(-link.takes_s / K[1])
+        ahead, abeam = 1.0 - math.exp(-link.takes_s / AHEAD_S), 1.0 - math.exp(-link.takes_s / ABEAM_S)
         for slot in range(views.spans[link.view, 0], views.spans[link.view, 1]):
             patch = views.patches[slot] + 0
             word, bit = (patch & last_bit) >> 6, 1 << (patch & 63)
@@ -182,9 +184,9 @@ def _gains(
                 continue
             span = sub(row(points, patch), eye)
             along, level = dot(span, way), dot(flat(span), span)
-            chance = ahead if along * abs(along) > 0.3 * level else abeam * (along * abs(along) > K[3] * level)
+            chance = ahead if along * abs(along) > 0.3 * level else abeam * (along * abs(along) > -0.1 * level)
             lot = ((patch * 49471 + link.view * 37345) & 0xFFFF) / 65536.0
-            if lot < chance and span[2] * span[2] < K[2] * level:
+            if lot < chance and span[2] * span[2] < 0.35 * level:
                 age_s = clock_s - seen_at[patch]
                 gain += worths[patch] * (STALE_WORTH * age_s / (age_s + FORGETTING_S) + 0.01 if seen_at[patch] else 1.0)
                 if mark:

@@ -35,7 +35,7 @@ class Schedule(NamedTuple):
 def schedule(path: Path, pace: float, scale: float, stays: Floats, cut_to_s: float = math.inf) -> Schedule:
     """From rest to rest, or once round a loop without a halt. It lingers at the `stays`, and may end early."""
     count, acceleration = len(path.points), ACCELERATION * max(scale, pace / 1.4)
-    if count < 4:
+    if count < 4 or cut_to_s < 0.5:
         return Schedule(np.array([0.0, 1e-9]), np.zeros(2))
     limits = _speed_limits(path, pace, scale, stays)
     if path.loop:

@@ -31,6 +31,7 @@ class Unreached(NamedTuple):
     what: str
     """The object's name, or "floor"."""
     position: Floats
+    """A point on the floor, or the middle of the object."""
     area: float
     """Square metres of floor; 0 for an object."""
 
@@ -53,8 +54,9 @@ class Parts:
     def likeliest(self) -> int:
         return int(self._scores.argmax())
 
-    def lived_in(self, main: int) -> Bools:
-        """Which parts are rooms, yards or storeys, judged beside the `main` one."""
+    def lived_in(self) -> Bools:
+        """Which parts are rooms, yards or storeys, judged beside the likeliest."""
+        main = self.likeliest()
         walled, backs, furnished, underfoot, overhead = self._views
         is_open = (walled < min(0.5, 0.8 * walled[main] + 0.1)) | (furnished < 0.25 * min(furnished[main], 0.4))
         is_solid = ((walled > 0.9) | (overhead > 0.5)) & (backs > 0.8 + 0.2 * backs[main])

@@ -21,7 +21,6 @@ SIGHT = 30.0
 STEEPEST = math.sin(math.radians(55))
 """Nor does what is more steeply above or below."""
 
-W = [0.7, 0.7]
 MOST_IN_SIGHT = 3072
 
 _LEAST_RAYS, _RAYS_PER_PATCH, _RAYS_AT_ONCE = 20_000, 8, 1 << 18
@@ -65,7 +64,7 @@ def find_patches(world: World, eyes: Floats, shares: Floats, size: float, sight:
     hits = _one_each(np.vstack(found), corner, size)
     points, normals, _ = np.hsplit(_grown(world, hits, sight, corner, size, chance), 3)
     areas = _areas(world, points, normals, corner, size)
-    worths = (W[0] * areas / size**2 + 1 - W[0]) * np.where(normals[:, 2] > 0.7, W[1], 1.0)
+    worths = (0.7 * areas / size**2 + 0.3) * np.where(normals[:, 2] > 0.7, 0.7, 1.0)
     width = float(np.ptp(eyes[:, 0]) + 3 * sight)
     keys = (points[:, 1] - corner[1]) // (sight / _STRIPS) + (points[:, 0] - corner[0]) / width
     order, lifted = np.argsort(keys), points + 0.002 * size * normals

@@ -75,10 +75,12 @@ def path_along(
     points = np.vstack([trails[0][:1], *(trail[1:] for trail in trails)])
     pins = np.cumsum([0.0, *(len(trail) - 1 for trail in trails)])[list(stops)]
     path = _respaced(body, Path(points[: len(points) - (loop and len(points) > 1)], 0.0, pins, loop))
-    if len(path.points) < 4:
-        return path
     unit_m = min(body.scale * (1.5 if body.flying else 1.0), breadth / 6)
+    if loop:  # Or it would shrink to a point.
+        unit_m = min(unit_m, len(path.points) * path.spacing / 16)
     for round_, bend in enumerate(BENDS):
+        if len(path.points) < 4:
+            return path
         width, pushes = bend * unit_m / path.spacing, np.empty_like(path.points)
         coarse = pushes[::2].copy()
         in_chunks(_berths, len(coarse), body, path.points[::2].copy(), coarse, chunk=2048)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dollygrip.model.arrays import Floats
+from dollygrip.model.arrays import Floats, Ints
 from dollygrip.model.errors import NoRoute
 from dollygrip.planning.timing import arc_lengths
 from dollygrip.planning.tours.exhibits import Showing, in_order
@@ -52,7 +52,7 @@ def roam(
     def stop_at(view: int, stay_s: float) -> Stop:
         return Stop(view, planner.search.costs_from(view, 4.0 * seconds * pace + venue.breadth), stay_s)
 
-    firsts = np.searchsorted(venue.appeal, chance.uniform(0, venue.appeal[-1], STARTS))
+    firsts: Ints = np.searchsorted(venue.appeal, chance.uniform(0, venue.appeal[-1], STARTS))
     firsts = of_place[[entrance.place]] if entrance else np.unique(firsts) if not fixed else firsts[:1]
     stops = [stop_at(int(of_place[showing.place]), STAY_S + 2.0) for showing in showings]
     firsts[0], order = _visits(int(firsts[0]), entrance is None, stops, seconds * pace, loop)

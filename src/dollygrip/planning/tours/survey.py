@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from dollygrip.model.arrays import Floats, Ints, Vec
+from dollygrip.model.arrays import Floats, Ints, Vec, as_vec
 from dollygrip.model.errors import NoRoute
+from dollygrip.model.lens import CAMERA_RADIUS
 from dollygrip.planning.tours.airspace import air_places
-from dollygrip.planning.tours.body import Body, settled
+from dollygrip.planning.tours.body import EYE_HEIGHT, Body, settled
 from dollygrip.planning.tours.parts import Parts
 from dollygrip.planning.tours.path import trail_between
 from dollygrip.planning.tours.places import Places, floor_places, stood_under
@@ -32,6 +33,17 @@ def survey_of(roadmap: Roadmap, eye_height: float, flying: bool) -> "Survey":
         while len(surveys) > MOST_KEPT:
             del surveys[next(iter(surveys))]
         return surveys[key]
+
+
+def eye_places(roadmap: Roadmap, near: Floats | None = None) -> Floats:
+    """Where a person's eyes could be in the part that a tour would take, or in the part that is nearest to a point."""
+    survey = survey_of(roadmap, EYE_HEIGHT * roadmap.camera_radius / CAMERA_RADIUS, False)
+    labels, eyes = survey.parts.labels, survey.places.eyes
+    part = survey.parts.likeliest()
+    if near is not None:
+        nearest = _nearest(eyes, as_vec("near", near), 32)
+        part = labels[nearest[survey.world.blocked(near, eyes[nearest]).argmin()]]
+    return eyes[labels == part]
 
 
 class Survey:
@@ -57,7 +69,7 @@ class Survey:
     def venue(self, part: int) -> Venue:
         with _lock:
             if part not in self._venues:
-                inside, others = self.parts.labels == part, np.flatnonzero(self.parts.lived_in(part))
+                inside, others = self.parts.labels == part, np.flatnonzero(self.parts.lived_in())
                 unreached = self.parts.described(others[others != part])
                 appeals = self.parts.appeals[inside]
                 self._venues[part] = Venue(self.world, self.body, self.places.only(inside), appeals, unreached)
@@ -83,7 +95,7 @@ class Survey:
         ground = survey_of(roadmap, self.body.eye_height, False)
         floors = ground.places.eyes
         if len(floors):
-            floors = floors[ground.parts.lived_in(ground.parts.likeliest())[ground.parts.labels]]
+            floors = floors[ground.parts.lived_in()[ground.parts.labels]]
         return air_places(roadmap, self.world, self.body, floors)
 
 

@@ -38,7 +38,10 @@ _ATTEMPTS = 8
 
 @dataclass(frozen=True, eq=False)
 class Tour:
+    """What `tour` made, and how much of the level it showed."""
+
     track: Track
+    """One uncut shot."""
     seen: float
     """The share that it saw, from 0 to 1, of the surface that can be seen from the part of the level that it is in."""
     unreached: list[Unreached]
