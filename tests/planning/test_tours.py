@@ -94,8 +94,8 @@ def test_it_climbs_the_stairs_to_another_storey():
     check(house, tour.track)
     eyes = tour.track.positions
     assert eyes[:, 2].min() < 1.7 and eyes[:, 2].max() > 4.5 and not tour.unreached
-    assert naive.blocked(house.world, eyes, eyes - (0, 0, 1.95)).all()
-    assert not naive.blocked(house.world, eyes, eyes - (0, 0, 1.25)).any()
+    assert naive.blocked(house.world, eyes, eyes - (0, 0, EYE + 0.42)).all()
+    assert not naive.blocked(house.world, eyes, eyes - (0, 0, EYE - 0.42)).any()
 
 
 def test_it_keeps_to_the_village_on_a_vast_plain():
@@ -242,3 +242,19 @@ def soup(seed):
         return roadmap
     meshes = [dg.Mesh("soup", roadmap.world.vertices, roadmap.world.faces)]
     return dg.Roadmap.bake(dg.Scene([*meshes, dg.Mesh("ground", *dg.box((-7, -7, -3), (7, 7, -2)))]).world)
+
+
+def test_in_a_vast_level_a_tour_keeps_to_a_district_that_holds_what_it_must():
+    posts = [((x, y, 0), (x + 1, y + 1, 3)) for x, y in itertools.product(range(0, 500, 16), repeat=2)]
+    world = levels.world_of(((-10, -10, -1), (510, 510, 0)), *posts, statue=((408, 408, 0), (409, 409, 2)))
+    roadmap = dg.Roadmap(world, RADIUS, np.array([(x + 4, y + 4, 2, 1.5) for (x, y, _), _ in posts], float))
+    tours = [
+        dg.tour(roadmap, seconds=20, fps=2, **each)
+        for each in ({"start": (70, 70, 0)}, {"show": "statue"}, {"seed": 1})
+    ]
+    for tour in tours:
+        (low, high), eyes = tour.district, tour.track.positions[:, :2]
+        assert (high - low == 160).all() and ((eyes > low - 4) & (eyes < high + 4)).all() and not tour.unreached
+    assert tours[0].track.positions[0] == pytest.approx((70, 70, EYE), abs=0.05)
+    assert np.linalg.norm(tours[1].track.positions - (408, 408, EYE), axis=1).min() < 6
+    assert dg.tour(gallery(), seconds=1).district is None

@@ -63,7 +63,13 @@ def make_tour(level: Level, touring: Touring, camera: Optics, outputs: Outputs, 
     from dollygrip.planning.timing import arc_lengths
 
     track, metres = tour.track, arc_lengths(tour.track.positions)[-1]
-    level.voice.say(f"tour: {metres:.1f} m in {track.times[-1]:g} s, which saw {tour.seen:.1%} of the level")
+    district = (
+        None
+        if tour.district is None
+        else [scene.axes.to_file((*xy, track.positions[0, 2])).tolist() for xy in tour.district]
+    )
+    whole = NoRoute("its district of this vast level, from {} to {}", *district) if district else "the level"
+    level.voice.say(f"tour: {metres:.1f} m in {track.times[-1]:g} s, which saw {tour.seen:.1%} of {whole}")
     for line in _listed(tour.unreached, scene.axes):
         level.voice.say(line)
     outputs.write(track, scene, size=camera.pixels)
@@ -76,7 +82,7 @@ def make_tour(level: Level, touring: Touring, camera: Optics, outputs: Outputs, 
         {"what": each.what, "position": scene.axes.to_file(each.position).tolist(), "area_m2": float(each.area)}
         for each in tour.unreached
     ]
-    return Made(roadmap, track, details={"seen": float(tour.seen), "unreached": unreached})
+    return Made(roadmap, track, details={"seen": float(tour.seen), "unreached": unreached, "district": district})
 
 
 def _listed(unreached: "list[Unreached]", axes: "Axes") -> Iterator[str]:

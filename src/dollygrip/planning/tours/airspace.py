@@ -5,6 +5,7 @@ import numpy as np
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats
 from dollygrip.planning.tours.body import DOWN, Body
+from dollygrip.planning.tours.districts import District
 from dollygrip.planning.tours.parts import outlooks
 from dollygrip.planning.tours.places import WIDEST, Places
 from dollygrip.roadmap.roadmap import Roadmap
@@ -16,12 +17,13 @@ CLOSED_IN = 0.8
 """The share of the view that meets the level."""
 
 
-def air_places(roadmap: Roadmap, world: World, body: Body, floors: Floats) -> Places:
+def air_places(roadmap: Roadmap, world: World, body: Body, floors: Floats, district: District) -> Places:
     """`floors` are the eyes of people who stand in the level. Without any, all of its free space will do."""
     from scipy.spatial import KDTree
 
     rooms = roadmap.radii + roadmap.camera_radius
-    places = Places(roadmap.centres, np.minimum(rooms, WIDEST * body.scale), roadmap.links).only(rooms > body.girth)
+    places = Places(roadmap.centres, np.minimum(rooms, WIDEST * body.scale), roadmap.links)
+    places = places.only((rooms > body.girth) & district.holds(places.eyes))
     if len(floors):
         drops = world.first_hit(places.eyes, DOWN).distances
         over = np.flatnonzero(drops < (CEILING * body.scale + body.eye_height))

@@ -67,7 +67,7 @@ def exhibits_named(world: World, pattern: str, *, as_one: bool = False) -> list[
     for index, (aliases, count) in enumerate(world.objects):
         if count and (name := next((alias for alias in aliases if alias in names), None)):
             pieces.setdefault(name, []).append(world.vertices[world.faces[ends[index] : ends[index + 1]]])
-    for name, shape, solid in zip(world.movers, world.shapes[1:], world.solids[1:], strict=True):
+    for name, shape, solid in zip(world.movers, world.shapes[1:], world.solids_at(0.0)[0][1:], strict=True):
         if name in names and len(shape.faces):
             from scipy.spatial.transform import Rotation
 

@@ -20,6 +20,7 @@ from dollygrip.geometry.vectors import UP, add, distance, dot, flat, lerp, moved
 from dollygrip.model.arrays import Bools, Floats, Ints, Vec
 from dollygrip.model.errors import BadInput
 from dollygrip.planning.tours.body import DOWN, NOWHERE, Body, berth, eye_level, is_stride, settled, walk
+from dollygrip.planning.tours.districts import District
 from dollygrip.roadmap.balls import RADIUS
 from dollygrip.roadmap.grid import MOST_NEAR, Grid, held, insert, near, new_grid, spare, with_room
 from dollygrip.roadmap.links import find_regions
@@ -54,8 +55,8 @@ class Places(NamedTuple):
         return Places(self.eyes[kept], self.spacings[kept], numbers[self.links[kept[self.links].all(axis=1)]])
 
 
-def floor_places(body: Body, seeds: Floats) -> Places:
-    """All that is joined to the floor under any of the `seeds`."""
+def floor_places(body: Body, seeds: Floats, district: District) -> Places:
+    """All in the district that is joined to the floor under any of the `seeds`."""
     grid = new_grid(np.empty((0, 4)), _BATCH, WIDEST * body.scale)
     strayed, done = np.zeros(_BATCH), np.zeros(2, np.int64)
     while done[0] < len(seeds) or done[1] < len(held(grid)):
@@ -63,7 +64,7 @@ def floor_places(body: Body, seeds: Floats) -> Places:
             raise BadInput(f"the level has over {MOST_PLACES:,} places to stand, which is the limit; check its scale")
         grid = with_room(grid, _BATCH)
         strayed = np.pad(strayed, (0, len(grid.spheres) - len(strayed)))
-        _spread(body, grid, strayed, seeds, done)
+        _spread(body, grid, strayed, seeds, district, done)
     spheres = held(grid)
     others, walked = np.full((len(spheres), _MOST_LINKS), -1, np.int32), np.zeros((len(spheres), _MOST_LINKS), bool)
     in_chunks(_link, len(spheres), body, grid, others, walked, chunk=256)
@@ -94,13 +95,15 @@ def stood_under(body: Body, point: Vec) -> Vec:
 
 
 @kernel(nogil=True)
-def _spread(body: Body, grid: Grid, strayed: Floats, seeds: Floats, done: Ints) -> None:
+def _spread(body: Body, grid: Grid, strayed: Floats, seeds: Floats, district: District, done: Ints) -> None:
     """`done` counts the seeds and the places that have been spread from. A seed waits until the last has run out."""
     for _ in range(_BATCH):
         if spare(grid) <= _SPOKES:
             return
         if done[1] < len(grid.spheres) - spare(grid):
-            _spread_from(body, grid, strayed, done[1])
+            x, y, _ = row(grid.spheres, done[1])
+            if district.west < x < district.east and district.south < y < district.north:
+                _spread_from(body, grid, strayed, done[1])
             done[1] += 1
         elif done[0] < len(seeds):
             seed = row(seeds, done[0])

@@ -12,34 +12,47 @@ from dollygrip.model.errors import NoRoute
 from dollygrip.model.lens import CAMERA_RADIUS
 from dollygrip.planning.tours.airspace import air_places
 from dollygrip.planning.tours.body import EYE_HEIGHT, Body, settled
+from dollygrip.planning.tours.districts import EVERYWHERE, District, Plots
 from dollygrip.planning.tours.parts import Parts
 from dollygrip.planning.tours.path import trail_between
-from dollygrip.planning.tours.places import Places, floor_places, stood_under
+from dollygrip.planning.tours.places import WIDEST, Places, floor_places, stood_under
 from dollygrip.planning.tours.venue import Venue
 from dollygrip.roadmap.roadmap import Roadmap
 
 MOST_KEPT = 4
-"""Surveys of one roadmap, which differ in the eye's height, in flying or in where the movers are."""
+"""Surveys of one roadmap, which differ in the eye's height, in flying, in their district or in where the movers are."""
 
 _kept: "weakref.WeakKeyDictionary[Roadmap, dict[Any, Survey]]" = weakref.WeakKeyDictionary()
+_plots: "weakref.WeakKeyDictionary[Roadmap, Plots]" = weakref.WeakKeyDictionary()
 _lock = threading.RLock()
 
 
-def survey_of(roadmap: Roadmap, eye_height: float, flying: bool) -> "Survey":
-    key = eye_height, flying, roadmap.world.solids_at(0.0).tobytes()
+def survey_for(roadmap: Roadmap, eye_height: float, flying: bool, metres: float, musts: Floats, seed: int) -> "Survey":
+    """For a tour of that length, which comes to all of the `musts`. In a vast level, it is of a district."""
+    with _lock:
+        if roadmap not in _plots:
+            _plots[roadmap] = Plots(roadmap)
+    for district in _plots[roadmap].districts(metres, musts, seed):
+        if len((survey := survey_of(roadmap, eye_height, flying, district)).places.eyes):
+            break
+    return survey
+
+
+def survey_of(roadmap: Roadmap, eye_height: float, flying: bool, district: District = EVERYWHERE) -> "Survey":
+    key = eye_height, flying, district, roadmap.world.solids_at(0.0).tobytes()
     with _lock:
         surveys = _kept.setdefault(roadmap, {})
-        surveys[key] = surveys.pop(key) if key in surveys else Survey(roadmap, eye_height, flying)
+        surveys[key] = surveys.pop(key) if key in surveys else Survey(roadmap, eye_height, flying, district)
         while len(surveys) > MOST_KEPT:
             del surveys[next(iter(surveys))]
         return surveys[key]
 
 
-def eye_places(roadmap: Roadmap, near: Floats | None = None) -> Floats:
+def eye_places(roadmap: Roadmap, near: Floats | None = None, seed: int = 0) -> Floats:
     """Where a person's eyes could be in the part that a tour would take, or in the part that is nearest to a point."""
-    survey = survey_of(roadmap, EYE_HEIGHT * roadmap.camera_radius / CAMERA_RADIUS, False)
-    labels, eyes = survey.parts.labels, survey.places.eyes
-    part = survey.parts.likeliest()
+    musts = np.reshape(() if near is None else near, (-1, 3))
+    survey = survey_for(roadmap, EYE_HEIGHT * roadmap.camera_radius / CAMERA_RADIUS, False, 0.0, musts, seed)
+    labels, eyes, part = survey.parts.labels, survey.places.eyes, survey.parts.likeliest()
     if near is not None:
         nearest = _nearest(eyes, as_vec("near", near), 32)
         part = labels[nearest[survey.world.blocked(near, eyes[nearest]).argmin()]]
@@ -47,7 +60,8 @@ def eye_places(roadmap: Roadmap, near: Floats | None = None) -> Floats:
 
 
 class Survey:
-    def __init__(self, roadmap: Roadmap, eye_height: float, flying: bool) -> None:
+    def __init__(self, roadmap: Roadmap, eye_height: float, flying: bool, district: District) -> None:
+        self.district = district
         self.world = roadmap.world.snapshot()
         self.world.seek(0.0)
         self.body = Body.carrying(self.world.solids, roadmap.camera_radius, eye_height)
@@ -69,8 +83,11 @@ class Survey:
     def venue(self, part: int) -> Venue:
         with _lock:
             if part not in self._venues:
-                inside, others = self.parts.labels == part, np.flatnonzero(self.parts.lived_in())
-                unreached = self.parts.described(others[others != part])
+                inside, others = self.parts.labels == part, self.parts.lived_in()
+                # A floor that runs over the district's edge may be joined beyond it.
+                others[self.parts.labels[~self.district.holds(self.places.eyes, WIDEST * self.body.scale)]] = False
+                others[part] = False
+                unreached = self.parts.described(np.flatnonzero(others))
                 appeals = self.parts.appeals[inside]
                 self._venues[part] = Venue(self.world, self.body, self.places.only(inside), appeals, unreached)
             return self._venues[part]
@@ -89,14 +106,14 @@ class Survey:
         raise NoRoute("no way leads from {} into the level", start)
 
     def _walked(self, roadmap: Roadmap) -> Places:
-        return floor_places(self.body, np.ascontiguousarray(roadmap.centres))
+        return floor_places(self.body, roadmap.centres[self.district.holds(roadmap.centres)], self.district)
 
     def _flown(self, roadmap: Roadmap) -> Places:
-        ground = survey_of(roadmap, self.body.eye_height, False)
+        ground = survey_of(roadmap, self.body.eye_height, False, self.district)
         floors = ground.places.eyes
         if len(floors):
             floors = floors[ground.parts.lived_in()[ground.parts.labels]]
-        return air_places(roadmap, self.world, self.body, floors)
+        return air_places(roadmap, self.world, self.body, floors, self.district)
 
 
 def _nearest(points: Floats, point: Vec, count: int) -> Ints:

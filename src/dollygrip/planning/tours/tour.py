@@ -15,18 +15,19 @@ from dollygrip.geometry.vectors import row
 from dollygrip.geometry.world import World
 from dollygrip.model.arrays import Floats, as_vec, positive
 from dollygrip.model.errors import BadInput, NoRoute
-from dollygrip.model.lens import Lens
+from dollygrip.model.lens import CAMERA_RADIUS, Lens
 from dollygrip.model.track import Track, frame_times
 from dollygrip.planning.routes.flight import level_rotations
 from dollygrip.planning.tours.body import EYE_HEIGHT
+from dollygrip.planning.tours.districts import EVERYWHERE
 from dollygrip.planning.tours.exhibits import MOST_EXHIBITS, Exhibit, Showing, exhibits_named, showing
 from dollygrip.planning.tours.gaze import BEAT_S, gaze, share_seen, steered
 from dollygrip.planning.tours.orbit import laps, ring_round
 from dollygrip.planning.tours.parts import Unreached
 from dollygrip.planning.tours.patches import sights_from
 from dollygrip.planning.tours.roaming import Entrance, Roaming, roam
-from dollygrip.planning.tours.survey import Survey, survey_of
-from dollygrip.planning.tours.venue import Venue
+from dollygrip.planning.tours.survey import Survey, survey_for
+from dollygrip.planning.tours.venue import WALKING_PACE, Venue
 from dollygrip.roadmap.roadmap import Roadmap
 
 LONGEST_S = 6 * 3600.0
@@ -46,6 +47,8 @@ class Tour:
     """The share that it saw, from 0 to 1, of the surface that can be seen from the part of the level that it is in."""
     unreached: list[Unreached]
     """Objects that it was to show and could not, then the floors that no way leads to, the largest first."""
+    district: Floats | None = None
+    """In a vast level, the least and greatest x and y of the district that it kept to. The fields above are of that."""
 
 
 class _Brief(NamedTuple):
@@ -83,22 +86,31 @@ def tour(
     if orbit is not None and patterns:
         raise BadInput("an orbit is of one object, and cannot show others too")
     chance = np.random.default_rng(_checked_seed(seed))
-    survey = survey_of(roadmap, positive("eye_height", eye_height), bool(flying))
-    if speed is not None and positive("speed", speed) > FASTEST * survey.body.scale:
+    named = [exhibits_named(roadmap.world, pattern) for pattern in patterns]
+    inspected = None if orbit is None else exhibits_named(roadmap.world, orbit, as_one=True)[0]
+    musts = [exhibit.middle for group in named for exhibit in group] + ([*inspected.bounds] if inspected else [])
+    musts += [] if start is None else [np.array(as_vec("start", start))]
+    usual = WALKING_PACE * roadmap.camera_radius / CAMERA_RADIUS
+    metres = seconds * (usual if speed is None else positive("speed", speed))
+    survey = survey_for(
+        roadmap, positive("eye_height", eye_height), bool(flying), metres, np.reshape(musts, (-1, 3)), seed
+    )
+    if speed is not None and speed > FASTEST * survey.body.scale:
         raise BadInput(f"a speed of {speed:g} m/s is over the limit of {FASTEST * survey.body.scale:g} m/s")
-    inspected = None if orbit is None else exhibits_named(survey.world, orbit, as_one=True)[0]
     venue, entrance = _way_in(survey, start)
     brief = _Brief(float(times[-1]), lens, speed or venue.pace, bool(loop))
     faults = []
     for _ in range(_ATTEMPTS):
-        showings, hidden = _showings(venue, patterns, lens, chance)
+        showings, hidden = _showings(venue, named, lens, chance)
         if inspected:
             roaming = _orbit(venue, inspected, entrance, brief, chance)
         else:
             roaming = roam(venue, entrance, showings, brief.seconds, brief.pace, brief.loop, chance)
         track, seen = _shot(venue, roaming, inspected, brief, times)
         if (fault := _fault(roadmap, track, roaming, showings)) is None:
-            return Tour(track, seen, [*hidden, *venue.unreached])
+            district = None if survey.district == EVERYWHERE else np.reshape(survey.district, (2, 2))
+            floors = [each._replace(position=each.position.copy()) for each in venue.unreached]
+            return Tour(track, seen, [*hidden, *floors], district)
         faults.append(fault)
     raise faults[0]
 
@@ -117,10 +129,9 @@ def _way_in(survey: Survey, start: ArrayLike | None) -> tuple[Venue, Entrance | 
 
 
 def _showings(
-    venue: Venue, patterns: list[str], lens: Lens, chance: np.random.Generator
+    venue: Venue, groups: list[list[Exhibit]], lens: Lens, chance: np.random.Generator
 ) -> tuple[list[Showing], list[Unreached]]:
     """A glob may match some objects that cannot be seen, but not only those."""
-    groups = [exhibits_named(venue.world, pattern) for pattern in patterns]
     exhibits = {exhibit.bounds.tobytes(): exhibit for group in groups for exhibit in group}
     if len(exhibits) > MOST_EXHIBITS:
         raise BadInput(f"{len(exhibits):,} objects to show are over the limit of {MOST_EXHIBITS}")
