@@ -28,8 +28,12 @@ def kept_roadmap(world: World, camera_radius: float) -> Roadmap | None:
 
 
 def bake_and_keep(world: World, camera_radius: float, progress: Progress | None = None) -> Roadmap:
-    """A new roadmap. A cache that cannot be written only costs the next run its time."""
-    roadmap, path = Roadmap.bake(world, camera_radius=camera_radius, progress=progress), _place(world, camera_radius)
+    return keep(Roadmap.bake(world, camera_radius=camera_radius, progress=progress))
+
+
+def keep(roadmap: Roadmap) -> Roadmap:
+    """A cache that cannot be written only costs the next run its time."""
+    path = _place(roadmap.world, roadmap.camera_radius)
     with contextlib.suppress(OSError, BadInput):
         path.parent.mkdir(parents=True, exist_ok=True)
         roadmap.save(path)

@@ -15,7 +15,7 @@ from dollygrip.model.arrays import Floats, Ints
 from dollygrip.roadmap.balls import RADIUS
 from dollygrip.roadmap.links import Graph
 
-FEWEST_SPHERES = 50_000
+FEWEST_SPHERES = 30_000
 """A smaller roadmap is searched quickly enough without."""
 
 _DISTRICT = 128
