@@ -1,14 +1,15 @@
 """Every call and command on generated levels of 5 million triangles, and on a one-hour take.
 
-"City" is 1 km square with interiors (city.py), and "block" is its first 100 m square alone. "Scan" is a building in noisy
-triangles of 4 cm, "terrain" 1 km of hills, and "props" a hall of carvings (dense_levels.py). Each is written as glTF, and
-is ready once that is loaded and baked, in a process of its own with kernels compiled. Memory is that process's peak during
-the call, the level included. `python benchmarks/scale.py city takes` runs only some parts.
+"City" is 1 km square with interiors (city.py), and "block" is its first 100 m square alone. "Scan" is a building in
+noisy triangles of 4 cm, "terrain" 1 km of hills, and "props" a hall of carvings (dense_levels.py). Each is written as
+glTF, and is ready once that is loaded and baked, in a process of its own with kernels compiled. Memory is that
+process's peak during the call, the level included. `python benchmarks/scale.py city takes` runs only some parts.
 
-Transitions join 20 pairs of places, rooms in the city, that are at least 0.8 of the level's width apart. The focus is by
-the end, or at the place nearest halfway, which in the city is a crossing of two streets. Refusals end in a locked room, or
-against the floor. Rigs and films take a generated 20 s walk at 30 frames a second, the same in the block as in the city.
-Commands reuse the bake. The long takes are generated walks through the block's rooms and streets, at 30 frames a second.
+Transitions join 20 pairs of places, rooms in the city, that are at least 0.8 of the level's width apart. The focus is
+by the end, or at the place nearest halfway, which in the city is a crossing of two streets. Refusals end in a locked
+room, or against the floor. Rigs and films take a generated 20 s walk at 30 frames a second, the same in the block as in
+the city. Commands reuse the bake. The long takes are generated walks through the block's rooms and streets, at 30
+frames a second.
 """
 
 import contextlib

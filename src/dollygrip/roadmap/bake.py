@@ -66,13 +66,16 @@ def _joined(
     passages, gaps = find_passages(site, grid, graph, openings), find_gaps(site, grid, graph)
     progress(0.5)
     if site.grain > 1.0:
-        regions = find_regions(np.vstack([links, passages["ends"], gaps]).astype(np.int32), len(graph.spheres))
+        ends = passages.trials["ends"]
+        regions = find_regions(
+            np.vstack([links, ends[ends.min(axis=1) >= 0], gaps]).astype(np.int32), len(graph.spheres)
+        )
         doubtful, site = _round_outliers(surface, graph.spheres, regions, site.camera_radius), site._replace(grain=1.0)
         more = find_seeds(site.level, doubtful, site.camera_radius, 1.0).probes
         tight = np.concatenate([tight, more[more["edge"].any(axis=1)]])
-    passages = np.concatenate([passages, find_passages(site, grid, graph, probe(site, grid, tight)[1])])
+    narrow = find_passages(site, grid, graph, probe(site, grid, tight)[1])
     progress(0.7)
-    return build_bridges(site, thread_passages(site, grid, graph, passages), graph, gaps)
+    return build_bridges(site, thread_passages(grid, graph, [passages, narrow]), graph, gaps)
 
 
 def _round_outliers(surface: Surface, spheres: Floats, regions: Ints, camera_radius: float) -> Surface:

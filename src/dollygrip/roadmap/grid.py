@@ -87,15 +87,13 @@ def insert(grid: Grid, centre: Vec, radius: float) -> None:
 @kernel
 def holder(grid: Grid, point: Vec) -> int:
     """A sphere that holds the point, or -1."""
-    cell = grid.finest_cell
+    x, y, z = cell_of(point, 0.0, grid.finest_cell)
     for level in range(grid.totals[_LEVELS]):
-        x, y, z = cell_of(point, 0.0, cell)
-        entry = grid.heads[_bucket(grid, level, x, y, z)]
+        entry = grid.heads[_bucket(grid, level, x >> level, y >> level, z >> level)]
         while entry >= 0:
             if _is_within(grid, grid.entries[entry, _SPHERE], point, 0.0):
                 return grid.entries[entry, _SPHERE]
             entry = grid.entries[entry, _NEXT]
-        cell *= 2.0
     return -1
 
 

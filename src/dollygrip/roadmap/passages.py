@@ -1,29 +1,29 @@
 """Threads chains of small spheres through doors and gaps, but only where they join or shorten routes."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dollygrip.geometry.kernel import kernel
-from dollygrip.geometry.memory import in_rows, on_stack
+from dollygrip.geometry.memory import on_stack
 from dollygrip.geometry.threads import in_chunks
 from dollygrip.geometry.vectors import distance, dot, lerp, moved, row, scaled, sub, unit, vec
 from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.roadmap.balls import RADIUS, first_guess, gap_to, set_sphere, shrunk
 from dollygrip.roadmap.cells import along_z_curve, largest_first
 from dollygrip.roadmap.detours import is_joined, without_links
-from dollygrip.roadmap.grid import MOST_NEAR, Grid, holder, insert, near, spare, with_room
+from dollygrip.roadmap.grid import MOST_NEAR, Grid, holder, insert, near, with_room
 from dollygrip.roadmap.links import Graph
 from dollygrip.roadmap.probes import Openings
 from dollygrip.roadmap.site import Site, is_thrifty, is_within
 
 TIGHTEST = 0.01
-"""In camera radii: the least room to spare, on each side, in a passage that is found."""
+"""In camera radii: the least room to on each side, in a passage that is found."""
 
 _MOST_LINKS = 4096
-_CHAIN_FLOATS = 4 * _MOST_LINKS
 _WORTHWHILE, _WELL_WORTHWHILE = 1.25, 1.6
 """A passage is kept if the way round is this many times as long; the second if the site `is_thrifty`."""
 _ALIKE = 6.0
@@ -32,29 +32,58 @@ _STRIDE, _GROWTH = 1.3, 1.3
 _LONG, _ROOMIER = 6.0, 2.0
 """In radii of the opening's sphere: a chain ends in any sphere once it is that long, or in one that large."""
 
+_ROOMY = 3.5
+"""In camera radii. A chain that grows this wide and meets no sphere has found a room that a coarse grain missed."""
+
 _TRIAL = np.dtype(
     [
         ("centre", "f8", (3,)),
         ("radius", "f8"),
         ("way", "f8", (3,)),
-        ("ends", "i8", (2,)),
+        ("ends", "i8", (2,)),  # The spheres that it leads between; -1 for a new room.
         ("worth", "f8"),  # A way between them that is no longer than this makes the chain needless.
-        ("pending", "?"),
-    ],
-    align=True,
+        ("links", "i8"),  # The number of spheres in its chain; 0 if it is needless.
+    ]
 )
 
 
-def find_passages(site: Site, grid: Grid, graph: Graph, openings: Openings) -> NDArray[Any]:
-    """The openings that would each, alone, join or shorten routes. `ends` are the spheres that one leads between."""
-    trials = np.zeros(len(openings.ways), _TRIAL)
+class Passages(NamedTuple):
+    trials: NDArray[Any]
+    chains: Floats
+    """The spheres of each, one after another."""
+
+
+def find_passages(site: Site, grid: Grid, graph: Graph, openings: Openings) -> Passages:
+    """The openings that would each, alone, join or shorten routes."""
+    trials, found = np.zeros(len(openings.ways), _TRIAL), {}
     trials["centre"], trials["radius"] = openings.spheres[:, :RADIUS], openings.spheres[:, RADIUS]
-    trials["way"], trials["pending"] = openings.ways, trials["radius"] > TIGHTEST * site.camera_radius
+    trials["way"] = openings.ways
     trials = trials[along_z_curve(openings.spheres, grid.finest_cell)[0]]
+    trials = trials[trials["radius"] > TIGHTEST * site.camera_radius]
     if is_thrifty(site):
         trials = trials[_one_of_each(trials)]
-    in_chunks(_thread, len(trials), site, grid, graph, trials, False, chunk=256)
-    return trials[trials["pending"]]
+
+    def march(first: int, stop: int) -> None:
+        chains = np.empty((2 * _MOST_LINKS, 4))
+        while first < stop:
+            done, used = _march_all(site, grid, graph, trials[first:stop], chains)
+            found[first], first = chains[:used].copy(), first + done
+
+    in_chunks(march, len(trials), chunk=256)
+    return Passages(
+        trials[trials["links"] > 0], np.vstack([np.empty((0, 4)), *(found[each] for each in sorted(found))])
+    )
+
+
+def thread_passages(grid: Grid, graph: Graph, passages: Sequence[Passages]) -> Grid:
+    """Those that are still wanted, in turn and the widest first, since each can make the next needless."""
+    trials, chains = map(np.concatenate, zip(*passages, strict=True))
+    order = largest_first(np.column_stack([trials["centre"], trials["radius"]]), grid.finest_cell)
+    firsts = np.cumsum(trials["links"]) - trials["links"]
+    for some in np.array_split(order, 1 + len(order) // 1024):
+        grid = with_room(grid, int(trials["links"][some].sum()))
+        _thread(grid, without_links(graph), trials[some], firsts[some], chains)
+    return grid
 
 
 def _one_of_each(trials: NDArray[Any]) -> Ints:
@@ -66,43 +95,45 @@ def _one_of_each(trials: NDArray[Any]) -> Ints:
     return np.sort(order[np.diff(kinds[order], axis=0, prepend=kinds[order[:1]] - 1).any(axis=1)])
 
 
-def thread_passages(site: Site, grid: Grid, graph: Graph, passages: NDArray[Any]) -> Grid:
-    """Those that are still wanted, in turn and the widest first, since each can make the next needless."""
-    trials = passages[largest_first(np.column_stack([passages["centre"], passages["radius"]]), grid.finest_cell)]
-    while trials["pending"].any():
-        grid, first = with_room(grid, 2 * _MOST_LINKS), int(trials["pending"].argmax())
-        _thread(first, min(first + 4096, len(trials)), site, grid, without_links(graph), trials, True)
-    return grid
+@kernel
+def _thread(grid: Grid, graph: Graph, trials: NDArray[Any], firsts: Ints, chains: Floats) -> None:
+    for index in range(len(trials)):
+        trial, one, other = trials[index], trials[index].ends[0], trials[index].ends[1]
+        if min(one, other) >= 0:
+            is_wanted = not is_joined(grid, graph, one, other, trial.worth)
+        else:
+            is_wanted = holder(grid, vec(trial.centre)) < 0
+        for link in range(firsts[index], firsts[index] + trial.links * is_wanted):
+            insert(grid, row(chains, link), chains[link, RADIUS])
 
 
 @kernel(nogil=True)
-def _thread(first: int, stop: int, site: Site, grid: Grid, graph: Graph, trials: NDArray[Any], keep: bool) -> None:
-    chain = in_rows(on_stack(_CHAIN_FLOATS, np.float64), 4)
-    for index in range(first, stop):
-        if keep and spare(grid) < _MOST_LINKS:
-            return
-        trial = trials[index]
-        if keep and is_joined(grid, graph, trial.ends[0], trial.ends[1], trial.worth):
-            trial.pending = False
-        if trial.pending:
-            set_sphere(chain, 0, vec(trial.centre), trial.radius)
-            count = _useful_chain(site, grid, graph, chain, trial)
-            trial.pending = count > 0 and not keep
-            for link in range(count if keep else 0):
-                insert(grid, row(chain, link), chain[link, RADIUS])
+def _march_all(site: Site, grid: Grid, graph: Graph, trials: NDArray[Any], chains: Floats) -> tuple[int, int]:
+    """Stops when `chains` may not hold another. Gives how many trials it made, and how many rows it filled."""
+    done = used = 0
+    while done < len(trials) and used + _MOST_LINKS <= len(chains):
+        trial = trials[done]
+        set_sphere(chains, used, vec(trial.centre), trial.radius)
+        trial.links = _useful_chain(site, grid, graph, chains[used:], trial)
+        done, used = done + 1, used + trial.links
+    return done, used
 
 
 @kernel
 def _useful_chain(site: Site, grid: Grid, graph: Graph, chain: Floats, trial: Any) -> int:
     """Extends the chain's first sphere both ways, and gives the number of its spheres; 0 if it is not needed."""
-    way = vec(trial.way)
-    middle, one, length = _march(site, grid, chain, 1, way)
-    if one < 0:
-        return 0
-    count, other, more = _march(site, grid, chain, middle, scaled(way, -1.0))
-    trial.ends[0], trial.ends[1] = one, other
-    trial.worth = (_WELL_WORTHWHILE if is_thrifty(site) else _WORTHWHILE) * (length + more)
-    if other < 0 or is_joined(grid, graph, one, other, trial.worth):
+    count, length = 1, 0.0
+    for side in range(2):
+        first = count
+        count, reached, more = _march(site, grid, chain, first, scaled(vec(trial.way), 1.0 - 2.0 * side))
+        trial.ends[side], length, widest = reached, length + more, 0.0
+        for link in range(first, count):
+            widest = max(widest, chain[link, RADIUS])
+        if reached < 0 and (widest < _ROOMY * site.camera_radius or site.grain == 1.0):
+            return 0
+    one, other = trial.ends[0], trial.ends[1]
+    trial.worth = (_WELL_WORTHWHILE if is_thrifty(site) else _WORTHWHILE) * length
+    if max(one, other) < 0 or (min(one, other) >= 0 and is_joined(grid, graph, one, other, trial.worth)):
         return 0
     return count
 
@@ -129,12 +160,21 @@ def _march(site: Site, grid: Grid, chain: Floats, count: int, heading: Vec) -> t
         centre, radius, heading = ball.centre, fits, unit(lerp(heading, unit(step), 0.5))
         count, length, stride = count + 1, length + apart, _STRIDE
         reached = holder(grid, centre)
+        if reached < 0 and radius > _ROOMIER * chain[0, RADIUS]:  # Out in a room, it may pass between the spheres.
+            reached = _beside(grid, centre, radius, row(chain, 0))
         # A small sphere that sits in the opening itself may lead nowhere.
         if reached >= 0 and max(length / _LONG, grid.spheres[reached, RADIUS] / _ROOMIER) > chain[0, RADIUS]:
             return count, reached, length + distance(centre, row(grid.spheres, reached))
     # It may have crossed a corridor just between two of its spheres.
+    reached = _beside(grid, centre, radius, row(chain, 0))
+    return count, reached, length + distance(centre, row(grid.spheres, reached)) if reached >= 0 else math.inf
+
+
+@kernel
+def _beside(grid: Grid, centre: Vec, radius: float, opening: Vec) -> int:
+    """A sphere of the grid that overlaps that one and does not hold the opening, or -1."""
     found = on_stack(MOST_NEAR, np.int64)
-    for reached in found[: near(grid, centre, 0.9 * radius, 0.0, found)]:
-        if gap_to(grid.spheres, reached, row(chain, 0)) > 0.0:
-            return count, reached, length + distance(centre, row(grid.spheres, reached))
-    return count, -1, math.inf
+    for sphere in found[: near(grid, centre, 0.9 * radius, 0.0, found)]:
+        if gap_to(grid.spheres, sphere, opening) > 0.0:
+            return sphere
+    return -1

@@ -155,7 +155,8 @@ def _consider(patch: _Patch, place: Vec, out: Vec, way: Vec, spacing: float) -> 
     width, kind = ahead + _TOUCHING * radius, _GAP + 3 * _main_axis(out) + _main_axis(way)
     if width == math.inf:
         is_forward = out[0] + out[1] + out[2] > 0.0
-        _keep(patch, seed, way, seed, width, cell_key(seed, spacing * radius, kind + 16 * (1 + is_forward)))
+        if way == ZERO or patch.grain <= VAST:
+            _keep(patch, seed, way, seed, width, cell_key(seed, spacing * radius, kind + 16 * (1 + is_forward)))
     elif width > (TIGHT_GAP if patch.grain > VAST else 2.0) * radius:
         middle = moved(place, out, width / 2.0)
         _keep(patch, seed, way, middle, width, _gap_key(patch, middle, out, way, width))
