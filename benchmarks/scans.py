@@ -57,14 +57,14 @@ def spacing_for(corners, count):
     return np.sqrt(THINNING * area / count)
 
 
-def write_scan(path, corners, kind, spacing, encoding="binary_little_endian"):
+def write_scan(path, corners, kind, spacing):
     """Gives the number of points or splats."""
     if kind == "splats":
         columns = scanner.splat_scan(corners, spacing)
     else:
         points, normals = scanner.scan(corners, spacing)
         columns = scanner.point_columns(points, (120 + 100 * abs(normals)).astype(np.uint8))
-    scanner.write_ply(path, columns, encoding)
+    scanner.write_ply(path, columns)
     return len(columns["x"])
 
 
@@ -146,19 +146,18 @@ def command(*words):
     return seconds, int(done.stdout.split()[-1]) / 1e6
 
 
-def speed(case, kind, count, encoding, folder):
+def speed(case, kind, count, folder):
     corners, path = scanned_part(case), folder / "scan.ply"
     shift = np.random.default_rng().random(3) / 1000  # So that no earlier run's result is in the cache.
-    count = write_scan(path, corners + shift, kind, spacing_for(corners, count), encoding)
+    count = write_scan(path, corners + shift, kind, spacing_for(corners, count))
     start, end, _ = (",".join(map(str, point)) for point in case.transitions()[0])
     (first_s, memory), (again_s, _) = command("info", path), command("info", path)
     plan_s, _ = command("plan", path, "--from", start, "--to", end, "-o", folder / "route.json")
-    about = {"scan": f"{count:,} {kind}" + ", as text" * (encoding == "ascii"), "file MB": path.stat().st_size / 1e6}
+    about = {"scan": f"{count:,} {kind}", "file MB": path.stat().st_size / 1e6}
     return about | {"first s": first_s, "GB": memory, "again s": again_s, "bake and plan s": plan_s}
 
 
-SIZES = [("points", 1e6, "ascii"), *(("points", count, "binary_little_endian") for count in (1e6, 1e7))]
-SIZES += [("splats", count, "binary_little_endian") for count in (3e5, 3e6)]
+SIZES = [("points", 1e6), ("points", 1e7), ("splats", 3e5), ("splats", 3e6)]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

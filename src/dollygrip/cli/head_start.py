@@ -11,7 +11,7 @@ from typing import Literal
 _expected: set[str] = set()
 
 
-def expect(stage: Literal["solver", "pictures", "report", "planning", "tour"]) -> None:
+def expect(stage: Literal["bake", "solver", "pictures", "report", "planning", "tour"]) -> None:
     """Says that the running command will come to that stage."""
     _expected.add(stage)
 
@@ -35,6 +35,10 @@ def rehearse(stages: list[str]) -> None:
     scene = dg.Scene([dg.Mesh("ground", *box((-8, -8, -1), (8, 8, 0)))])
     motions = {"hero": dg.Motion([0, 1], [(0, 0, 0), (0, 1, 0)])}
     track = dg.Track(range(5), [(0, -4, 2)] * 5, [(0.6, 0, 0, 0.8)] * 5)
+    if "bake" in stages:
+        from dollygrip.warm import rehearsal_roadmap
+
+        rehearsal_roadmap()
     if "solver" in stages:
         dg.frame(scene.world, {"hero": motions["hero"].subject(0)})
     if "pictures" in stages:

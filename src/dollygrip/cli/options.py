@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from dollygrip.cli import head_start
 from dollygrip.cli.console import CONSOLE
 from dollygrip.jobs.steps.level import Level, roadmap_for
 from dollygrip.jobs.steps.level import described as described
@@ -48,6 +49,10 @@ class LevelOptions(Level):
     animation: Animation = None
     assets: Annotated[Path | None, Option(metavar="FOLDER", help="Let the level refer to files in this folder.")] = None
     voice = CONSOLE
+
+    def __post_init__(self) -> None:
+        if self.path.suffix.lower() == ".ply":  # A scan's own kernels come first.
+            head_start.expect("bake")
 
 
 @dataclass
