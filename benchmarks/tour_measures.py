@@ -74,8 +74,10 @@ class Surface:
         faces = chance.choice(len(areas), SAMPLES, p=areas / areas.sum())
         sides = chance.choice([-1, 1], (SAMPLES, 1)) * normals[faces] / areas[faces, None]
         self.points = np.einsum("ij,ijk->ik", chance.dirichlet((1, 1, 1), SAMPLES), corners[faces]) + 0.003 * sides
-        self.points = self.points[KDTree(eyes).query(self.points)[0] < SIGHT]
-        self.points = self.points[self.in_sight(eyes)]
+        near = KDTree(eyes).query(self.points)[0] < SIGHT
+        self.points, self.is_ground = self.points[near], sides[near, 2] > 0.99
+        visible = self.in_sight(eyes)
+        self.points, self.is_ground = self.points[visible], self.is_ground[visible]
 
     def seen(self, track):
         """Which of the points are ever in the picture, looking four times a second."""

@@ -56,7 +56,7 @@ def coverage(case, tours):
     floor = np.random.default_rng(0).permutation(floor)
     surface = measures.Surface(world, floor[:FLOOD_EYES])
     seen, walk, same_start = (
-        100 * np.mean([surface.seen(each).mean() for each in some])
+        100 * np.mean([surface.seen(each) for each in some], axis=0)
         for some in (
             tracks,
             measures.random_walks(world, 3 * tracks, floor[: 3 * len(tracks)]),
@@ -66,11 +66,12 @@ def coverage(case, tours):
     return {
         "case": case.name,
         "reported %": 100 * np.mean([tour.seen for tour in tours]),
-        "seen %": seen,
+        "seen %": seen.mean(),
         "all round %": 100 * np.mean([surface.in_sight(measures.looks(each)[0]).mean() for each in tracks[:5]]),
-        "walk %": walk,
-        "tour / walk": seen / walk,
-        "tour / walk from its start": seen / same_start,
+        "walk %": walk.mean(),
+        "tour / walk": seen.mean() / walk.mean(),
+        "tour / walk from its start": seen.mean() / same_start.mean(),
+        "tour / walk, without flat ground": seen[~surface.is_ground].mean() / walk[~surface.is_ground].mean(),
     }
 
 

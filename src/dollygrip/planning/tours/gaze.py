@@ -33,8 +33,8 @@ NEAR_WALL, TOO_NEAR = 2.5, 1.7
 AHEAD, ASIDE = math.radians(25), math.radians(75)
 """Looking this far off the way of travel costs nothing, and this far costs 1 a beat."""
 
-CURIOSITY = 12.5
-"""The gain from showing as much that is new as comes into sight in a beat. Lower it for a steadier gaze."""
+LEAST_CURIOSITY, MOST_CURIOSITY = 2.0, 18.0
+"""The gain from showing as much that is new as comes into sight in a beat. Lower them for a steadier gaze."""
 
 BLUR_S = 2.0
 
@@ -83,7 +83,7 @@ def gaze(
     ahead = _travel(eyes, beat_s, loop) / venue.pace
     rest = _resting_pitch(venue, eyes, ahead, loop)
     aims = [(np.arange(len(eyes)) * beat_s - mark.time_s, mark.point - eyes) for mark in marks]
-    worths = venue.patches.worths[sights.patches] * (CURIOSITY / _fresh_worth(venue.patches, sights))
+    worths = venue.patches.worths[sights.patches] * _curiosity(venue.patches, sights)
 
     def gains(yaws: Floats) -> Floats:
         """There is little need to turn to what will soon come into the picture anyway."""
@@ -134,11 +134,13 @@ def _framed(
     return firsts, waits
 
 
-def _fresh_worth(patches: Patches, sights: Sights) -> float:
-    """How much comes into sight in a beat, on average. In a small level that is little, so each corner counts."""
+def _curiosity(patches: Patches, sights: Sights) -> float:
+    """The gain from a unit of worth. In a small level each corner counts; in a large one there is always more ahead."""
     spells = np.array_split(sights.firsts, math.ceil(len(sights.firsts) / (_MEMORY_BEATS / 2 + 1)))
     met = (np.bincount(sights.patches[spell[0] : spell[-1]]).nonzero() for spell in spells)
-    return max(sum(float(patches.worths[each].sum()) for each in met), 1.0) / max(len(sights.firsts), 60)
+    worth = max(sum(float(patches.worths[each].sum()) for each in met), 1.0)
+    share = worth / len(spells) / max(float(patches.worths.sum()), 1.0)
+    return (LEAST_CURIOSITY + share * (MOST_CURIOSITY - LEAST_CURIOSITY)) * max(len(sights.firsts), 60) / worth
 
 
 def _between(angles: Floats, others: Floats) -> Floats:
@@ -185,7 +187,7 @@ def _pan_costs(venue: Venue, eyes: Floats, ahead: Floats, pitches: Floats, half_
     return (
         lingering * (2.0 * crowded + 25.0 * crowded**2 + 40.0 * staring**2)
         + 1.5 * empty**4
-        + speeds * astray**2 * (1 + astray**2) / 2
+        + speeds * astray**2 * (1 + astray**4) / 2
     )
 
 

@@ -64,7 +64,7 @@ class Planner:
     def __init__(self, venue: Venue, pace: float, chance: np.random.Generator) -> None:
         self._viewpoints, self._patches, self._pace = venue.viewpoints, venue.patches, pace
         self.search = Search(venue.viewpoints.network)
-        self._whims = chance.uniform(1 - WHIM, 1 + WHIM, len(venue.viewpoints.eyes))
+        self._whims = venue.charms * chance.uniform(1 - WHIM, 1 + WHIM, len(venue.viewpoints.eyes))
         self._words = min(_MOST_BITS, 1 << max(len(venue.patches.worths), 64).bit_length()) // 64
         links = venue.viewpoints.network.costs
         self._beat_s = max(0.8 * float(links.mean()) / pace, 0.5) if len(links) else 1.0

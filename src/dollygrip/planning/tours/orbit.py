@@ -123,7 +123,7 @@ def laps(
 ) -> tuple[Path, Schedule]:
     """Whole laps if there is time for one, or else part of one. An arc is gone along and back."""
     radius = float(np.linalg.norm(np.vstack(trails)[:, :2] - middle[:2], axis=1).mean())
-    path = path_along(body, trails, (), closed, radius, None)
+    path = path_along(body, trails, (), closed, min(body.scale, radius / 6), None)
     if not closed:
         path = path._replace(points=np.vstack([path.points, path.points[-2:0:-1]]), loop=True)
     lap, none = len(path.points), np.empty(0)

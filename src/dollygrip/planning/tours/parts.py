@@ -19,10 +19,10 @@ from dollygrip.planning.tours.places import Places
 from dollygrip.planning.tours.viewpoints import central
 from dollygrip.roadmap.links import find_regions
 
-LEAST_ROOM = 1.5
+LEAST_ROOM = 3.0
 """Square metres: a smaller floor is a ledge or a table top."""
 
-_RAYS, _NEAR = 12, 15.0
+_RAYS, _NEAR = 12, 8.0
 
 
 class Unreached(NamedTuple):
@@ -43,12 +43,12 @@ class Parts:
         self._body, self._places = body, places
         self.labels: Ints = np.unique(find_regions(places.links, len(places.eyes)), return_inverse=True)[1]
         views = outlooks(body, places.eyes, -0.1, 0.6)
-        self.appeals = (0.01 + 0.2 * views.walled + np.minimum(views.furnished, 0.4)) ** 2
-        """How likely a tour is to start at each place: most of all among buildings and furniture."""
+        self.appeals = 0.01 + 0.15 * views.walled + views.furnished
+        """How much each place is among buildings and furniture."""
         self.areas = np.bincount(self.labels, places.shares)
         means = Outlooks(*(np.bincount(self.labels, places.shares * each) / self.areas for each in views))
         self._views = means = means._replace(backs=means.backs / means.walled.clip(1e-12))
-        sheltered = (0.001 + means.walled**1.5) * (0.02 + means.furnished)
+        sheltered = (0.001 + means.walled**1.5) * (0.05 + means.furnished) ** 1.5
         self._scores = self.areas * sheltered * (0.02 + (1.0 - means.backs) ** 2)
 
     def likeliest(self) -> int:
@@ -81,7 +81,7 @@ class Outlooks(NamedTuple):
     backs: Floats
     """What meets the back of a face."""
     furnished: Floats
-    """What meets something upright, counting for more the nearer that is."""
+    """What meets something upright, within a few paces."""
     underfoot: Floats
     overhead: Floats
     """1 where the floor, or the ceiling, is the back of a face."""
@@ -109,7 +109,7 @@ def _look_round(
             a, b, c = corners(solid.vertices, solid.faces, hit.face)
             is_back = dot(world_direction(solid, cross(sub(b, a), sub(c, a))), way) > 0.0
             if ray < _RAYS:
-                nearness = max(1.0 - hit.distance / (_NEAR * body.scale), 0.0)
+                nearness = min(max(2.0 - hit.distance / (_NEAR * body.scale), 0.0), 1.0)
                 found.walled[index] += 1.0 / _RAYS
                 found.backs[index] += is_back / _RAYS
                 found.furnished[index] += nearness * (abs(hit.normal[2]) < 0.3) / _RAYS

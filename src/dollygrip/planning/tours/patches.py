@@ -25,6 +25,8 @@ MOST_IN_SIGHT = 3072
 
 _LEAST_RAYS, _RAYS_PER_PATCH, _RAYS_AT_ONCE = 20_000, 8, 1 << 18
 _GROWTHS, _SHOOTS = 10, 4
+_YARD = 0.2
+"""In reaches of sight: ground within about this of a wall belongs to it."""
 _STRIPS = 8
 """Patches are sorted along x within strips, of which this many make up the reach of sight."""
 
@@ -64,7 +66,7 @@ def find_patches(world: World, eyes: Floats, shares: Floats, size: float, sight:
     hits = _one_each(np.vstack(found), corner, size)
     points, normals, _ = np.hsplit(_grown(world, hits, sight, corner, size, chance), 3)
     areas = _areas(world, points, normals, corner, size)
-    worths = (0.7 * areas / size**2 + 0.3) * np.where(normals[:, 2] > 0.7, 0.7, 1.0)
+    worths = (0.7 * areas / size**2 + 0.3) * _interests(points, normals, corner, _YARD * sight)
     width = float(np.ptp(eyes[:, 0]) + 3 * sight)
     keys = (points[:, 1] - corner[1]) // (sight / _STRIPS) + (points[:, 0] - corner[0]) / width
     order, lifted = np.argsort(keys), points + 0.002 * size * normals
@@ -81,6 +83,15 @@ def sights_from(solids: Solids, patches: Patches, eyes: Floats) -> Sights:
         in_chunks(_look, len(some), solids, patches, eyes[head : head + 1024], rows, some, chunk=32)
         lists += [np.concatenate([rows[index, :count] for index, count in enumerate(some.tolist())])]
     return Sights(np.r_[0, np.cumsum(counts)], np.concatenate(lists))
+
+
+def _interests(points: Floats, normals: Floats, corner: Floats, yard: float) -> Floats:
+    """Ground counts for less than walls, and for little if it is neither beside nor under anything."""
+    is_ground = normals[:, 2] > 0.6
+    plots = (np.floor((points[:, :2] - corner[:2]) / yard) @ (1 << 24, 1)).astype(np.int64)
+    round_about = np.add.outer((1 << 24) * np.arange(-1, 2), np.arange(-1, 2)).ravel()
+    is_bare = ~np.isin(plots, np.unique(plots[~is_ground])[:, None] + round_about)
+    return np.where(is_ground, np.where(is_bare, 0.1, 0.7), 1.0)
 
 
 def _facings(normals: Floats) -> Ints:

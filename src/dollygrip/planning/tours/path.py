@@ -15,10 +15,10 @@ from dollygrip.planning.timing import arc_lengths
 from dollygrip.planning.tours.body import STRIDE, Body, berth, is_stride, settled, walk
 
 BENDS = (2.4, 2.4, 2.0, 1.6, 1.2, 0.8)
-"""Metres over which the line is averaged, in each round of smoothing."""
+"""The lengths over which the line is averaged, in each round of smoothing."""
 
 SWAY = 0.35
-"""Metres by which the seed moves the line, where there is room."""
+"""The lengths by which the seed moves the line, where there is room."""
 
 STAIR_BLUR = 1.4
 """Metres over which the eye's height is averaged."""
@@ -68,16 +68,14 @@ def path_along(
     trails: Sequence[Floats],
     stops: Sequence[int],
     loop: bool,
-    breadth: float,
+    roundness: float,
     chance: np.random.Generator | None,
 ) -> Path:
-    """Smooths trails that follow one another, in a space of that `breadth`. The `stops` between them stay put."""
+    """Smooths trails that follow one another, over lengths of that `roundness`. The `stops` between them stay put."""
     points = np.vstack([trails[0][:1], *(trail[1:] for trail in trails)])
     pins = np.cumsum([0.0, *(len(trail) - 1 for trail in trails)])[list(stops)]
     path = _respaced(body, Path(points[: len(points) - (loop and len(points) > 1)], 0.0, pins, loop))
-    unit_m = min(body.scale * (1.5 if body.flying else 1.0), breadth / 6)
-    if loop:  # Or it would shrink to a point.
-        unit_m = min(unit_m, len(path.points) * path.spacing / 16)
+    unit_m = min(roundness, len(path.points) * path.spacing / 16) if loop else roundness  # Or it shrinks to a point.
     for round_, bend in enumerate(BENDS):
         if len(path.points) < 4:
             return path

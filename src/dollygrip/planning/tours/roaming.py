@@ -134,7 +134,7 @@ def _path(
         trails, pins = [*trails, *[entrance.trail[::-1]] * loop], [*pins, 0]
     elif not loop and not ends and len(trails) > 2:  # No two seeds then start at the same spot.
         trails[:2] = [trails[1][chance.integers(len(trails[1])) :]]
-    return path_along(body, trails, pins, loop, venue.breadth, chance)
+    return path_along(body, trails, pins, loop, venue.roundness, chance)
 
 
 def _turning_points(eyes: Floats, views: list[int]) -> list[int]:

@@ -19,6 +19,7 @@ WALKING_PACE, FLYING_PACE, SLOWEST_PACE = 1.4, 2.2, 0.3
 CROSSING_S = 9.0
 """The pace is lowered in a level that would take less than this to cross."""
 
+_AMPLE_APPEAL = 0.3
 _FINEST_PATCH, _COARSEST_PATCH, _PATCHES_ON_FLOOR = 0.25, 2.5, 500
 
 
@@ -34,10 +35,16 @@ class Venue:
         self.patches = find_patches(world, places.eyes, shares, size, SIGHT * body.scale)
         spacing = max(2.5 * size, 2.0 * body.scale) if body.flying else max(1.8 * size, 1.2 * body.scale)
         self.viewpoints = Viewpoints(body.solids, places, self.patches, spacing)
-        self.appeal = np.cumsum(np.bincount(self.viewpoints.of_place, shares * appeals))
+        floors = np.bincount(self.viewpoints.of_place, shares)
+        appeals = np.bincount(self.viewpoints.of_place, shares * appeals) / floors
+        self.charms = (appeals / _AMPLE_APPEAL).clip(0.1, 1.0)
+        """What is seen from a viewpoint counts for this share. The open shows the most surface, but it is dull."""
+        self.appeal = np.cumsum(floors * self.charms**3)
         """A running sum of each viewpoint's chance to be tried as the start."""
         self.breadth = self._breadth()
         """The longest way across it, up to about the reach of sight."""
+        self.roundness = min(0.45 * spacing, 1.5 * body.scale, self.breadth / 6)
+        """The size of a path's bends. Larger ones would cut off its visits to viewpoints."""
         usual = FLYING_PACE if body.flying else WALKING_PACE
         self.pace = float(np.clip(self.breadth / CROSSING_S, SLOWEST_PACE * body.scale, usual * body.scale))
 
