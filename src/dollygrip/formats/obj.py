@@ -99,7 +99,7 @@ def _renumbered(indices: Ints) -> tuple[Ints, Ints]:
 def _check_whole(source: Source, text: str, indices: Ints, vertex_count: int) -> None:
     """OBJ has no end mark. Programs end its last line, though, and seldom write vertices that no face uses."""
     unused = vertex_count - np.count_nonzero(np.bincount(indices))
-    mid_line = text.rpartition("\n")[2].startswith(("f", "v")) and "\n" in text
+    mid_line = text.startswith(("f", "v"), text.rfind("\n") + 1) and "\n" in text
     if mid_line and unused > MOST_SPARE_VERTICES:
         raise BadInput(f"is cut off in mid-line, with {unused:,} vertices unused; if it is whole, end its last line")
     if (mid_line and vertex_count > MOST_TYPED_VERTICES) or vertex_count - indices.max() > MOST_SPARE_VERTICES:
@@ -136,7 +136,9 @@ def _table(lines: _Lines, what: str, width: int) -> Floats:
 
 def _corners(faces: _Lines) -> tuple[Ints, Ints, Ints]:
     """Each face's number of corners, and each corner's vertex and texture point as the file numbers them."""
-    text = re.sub(r"/(?:/|0)*(?=\s)", "", "".join(faces.runs)).replace("/0/", "//")  # Empty slots.
+    text = "".join(faces.runs)
+    if "/" in text:
+        text = re.sub(r"/(?:/|0)*(?=\s)", "", text).replace("/0/", "//")  # Empty slots.
     try:
         values = np.fromstring(f"{text.lower()}f".replace("f", f"{FACE_MARK} ").replace("/", " 0 "), np.int64, sep=" ")
     except ValueError:
@@ -154,6 +156,8 @@ def _corners(faces: _Lines) -> tuple[Ints, Ints, Ints]:
 
 def _indices(given: Ints, sizes: Ints, faces: _Lines, targets: _Lines) -> Ints:
     """Indices from 0. The file counts from 1, or back from the line that it has reached."""
+    if len(given) and 0 < given.min() <= given.max() <= len(targets.numbers):
+        return given - 1
     numbers, indices = np.repeat(faces.numbers, sizes), given - 1
     back = np.flatnonzero(given < 0)
     indices[back] = np.searchsorted(targets.numbers, numbers[back]) + given[back]

@@ -23,7 +23,7 @@ from dollygrip.roadmap.links import as_graph, find_links, find_regions
 from dollygrip.roadmap.passages import find_passages, thread_passages
 from dollygrip.roadmap.probes import Openings, probe
 from dollygrip.roadmap.seeds import TIGHT_GAP, all_opaque, find_seeds
-from dollygrip.roadmap.site import COMFORTABLE, Site
+from dollygrip.roadmap.site import COMFORTABLE, Site, is_thrifty
 
 # In camera radii.
 FINEST_CELL = 9.0
@@ -63,19 +63,17 @@ def _joined(
     """Adds passages and bridges. All cores drop the many that add nothing, and the rest are tried in turn."""
     links = find_links(grid)
     graph = as_graph(held(grid), links)
-    passages, gaps = find_passages(site, grid, graph, openings), find_gaps(site, grid, graph)
-    progress(0.5)
-    if site.grain > 1.0:
-        ends = passages.trials["ends"]
-        regions = find_regions(
-            np.vstack([links, ends[ends.min(axis=1) >= 0], gaps]).astype(np.int32), len(graph.spheres)
-        )
-        doubtful, site = _round_outliers(surface, graph.spheres, regions, site.camera_radius), site._replace(grain=1.0)
+    openings = Openings(*map(np.vstack, zip(openings, probe(site, grid, tight)[1], strict=True)))
+    passages, gaps = [find_passages(site, grid, graph, openings)], find_gaps(site, grid, graph)
+    progress(0.6)
+    if site.grain > 1.0 or is_thrifty(site):
+        ends, site = passages[0].trials["ends"], site._replace(grain=1.0, exact=math.inf)
+        joins = np.vstack([links, ends[ends.min(axis=1) >= 0], gaps]).astype(np.int32)
+        doubtful = _round_outliers(surface, graph.spheres, find_regions(joins, len(graph.spheres)), site.camera_radius)
         more = find_seeds(site.level, doubtful, site.camera_radius, 1.0).probes
-        tight = np.concatenate([tight, more[more["edge"].any(axis=1)]])
-    narrow = find_passages(site, grid, graph, probe(site, grid, tight)[1])
-    progress(0.7)
-    return build_bridges(site, thread_passages(grid, graph, [passages, narrow]), graph, gaps)
+        passages.append(find_passages(site, grid, graph, probe(site, grid, more[more["edge"].any(axis=1)])[1]))
+    progress(0.9)
+    return build_bridges(site, thread_passages(grid, graph, passages), graph, gaps)
 
 
 def _round_outliers(surface: Surface, spheres: Floats, regions: Ints, camera_radius: float) -> Surface:

@@ -26,7 +26,7 @@ from dollygrip.roadmap.balls import (
 from dollygrip.roadmap.grid import Grid, holder
 from dollygrip.roadmap.site import COMFORTABLE, Site, comfortable, is_in_slab, is_thrifty, is_within
 
-_FILLS, _CRAMPED = 0.95, 0.7
+_FILLS, _NEARLY, _CRAMPED = 0.95, 0.85, 0.7
 """Shares of half a gap's width, for the room at its middle."""
 
 
@@ -97,8 +97,9 @@ def _ball_for(site: Site, grid: Grid, probe: Any) -> Ball:
         room = clearance(site.level, middle, most)
         if room >= min(most, _FILLS * half) and half < comfortable(site) and away != ZERO:
             return Ball(middle, room, away, scaled(away, -1.0))
-        # A wide gap that is narrower some other way has probes that way too.
-        if room < _CRAMPED * half and probe.width > COMFORTABLE * site.camera_radius and site.grain > 1.0:
+        # A gap that is narrower some other way has probes that way too.
+        is_wide = probe.width > COMFORTABLE * site.camera_radius and site.grain > 1.0
+        if (is_wide and room < _CRAMPED * half) or (is_thrifty(site) and room < _NEARLY * most):
             return Ball(seed, 0.0, ZERO, ZERO)
     is_hasty = vec(probe.edge) == ZERO or is_thrifty(site)
     return settled(site, grid, seed, comfortable(site), comfortable(site), is_hasty)
