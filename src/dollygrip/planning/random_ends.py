@@ -9,6 +9,7 @@ import numpy as np
 from dollygrip.model.arrays import Floats
 from dollygrip.model.errors import NoRoute
 from dollygrip.model.lens import CAMERA_RADIUS
+from dollygrip.planning.tours.survey import eye_places
 from dollygrip.roadmap.roadmap import Roadmap
 
 DRAWS = 64
@@ -35,7 +36,7 @@ def random_ends(
     `apart` is the least and the most metres between the ends, in a straight line.
     """
     chance, scale = np.random.default_rng(seed), roadmap.camera_radius / CAMERA_RADIUS
-    everywhere, drawn = eye_places(roadmap, start if start is not None else end), False
+    everywhere, drawn = eye_places(roadmap, start if start is not None else end, seed), False
     for _ in range(DRAWS):
         places = everywhere[chance.integers(len(everywhere), size=min(PLACES_TRIED, 8 * len(everywhere)))]
         across = float(np.linalg.norm(np.ptp(places, axis=0)))
@@ -61,14 +62,3 @@ def _focus(roadmap: Roadmap, points: Floats, end: Floats, distance: float, chanc
     misses = abs(np.log(np.linalg.norm(points - end, axis=1).clip(1e-9) / distance)) + chance.random(len(points)) / 2
     likely = points[np.argsort(misses, kind="stable")[:64]]
     return likely[roadmap.world.blocked(end, likely).argmin()]
-
-
-def eye_places(roadmap: Roadmap, near: Floats | None) -> Floats:
-    from dollygrip.planning.floors import floor_round, place_to_stand
-
-    scale = roadmap.camera_radius / CAMERA_RADIUS
-    if not hasattr(roadmap, "_eyes"):
-        if (feet := place_to_stand(roadmap, near)) is None:
-            raise NoRoute("it has no floor with room to stand")
-        roadmap._eyes = floor_round(roadmap.world, feet[None], scale)[0] + (0, 0, 1.6 * scale)  # type: ignore[attr-defined]
-    return roadmap._eyes  # type: ignore[attr-defined]
