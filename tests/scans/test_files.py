@@ -114,9 +114,12 @@ def test_a_wrong_up_axis_brings_the_right_one(tmp_path, yard, turn):
 
 
 @pytest.mark.parametrize("scale", [5, 0.001])
-def test_a_wrong_scale_is_pointed_out(tmp_path, yard, scale):
+def test_a_wrong_scale_is_pointed_out_and_not_toured(tmp_path, yard, scale, capsys):
     path = cloud(tmp_path, yard[0] / scale)
     assert "--scale" in dg.load(path).notes[-1]
+    with pytest.raises(SystemExit, match="1"):
+        main(["tour", str(path), "-o", str(tmp_path / "tour.csv")])
+    assert "give its metres per unit with --scale" in capsys.readouterr().err.splitlines()[-1]
     scene = dg.load(path, scale=scale)
     assert wall_distance(scene) == pytest.approx(1.975, abs=0.025)
     assert len(scene.notes) == 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dollygrip.formats.scans.upright import LEAST_WALLS, likely_up, patches_of
+from dollygrip.formats.scans.upright import LEAST_WALLS, Patches, likely_up, patches_of
 from dollygrip.geometry.scene import Material, Scene, joined
 from dollygrip.model.arrays import Floats
 from dollygrip.model.axes import Axes
@@ -65,28 +65,39 @@ def scan_doubts(scene: Scene) -> list[str]:
     """A scan may have any tilt and any scale, so these are checked even when the user gave them."""
     if not _is_scan(scene):
         return []
-    vertices, faces, _ = joined(scene.meshes)
-    patches, doubts = patches_of(vertices[faces]), []
-    up = np.array(likely_up(patches, (0.0, 0.0, 1.0)))
+    (patches, up), doubts = _lie_of(scene), []
     if (angle := np.degrees(np.arccos(min(up[2], 1.0)))) > 0:
         way = up @ scene.axes.world_from_file
         typed = Axes(way.round().tolist()).up_name if abs(way).max() > 0.9998 else ",".join(f"{x:.3f}" for x in way)
         fault = "to be upside down" if angle > 170 else f"to lean by {angle:.0f} degrees"
         other = " (or its opposite, if that shows it upside down)" if 60 < angle < 120 else ""
         doubts.append(f"with the up axis taken, it seems {fault}; if so, give --up {typed}{other}")
+    return [*doubts, *filter(None, [_height_doubt(patches, up, scene.axes, HUMAN_HEIGHT)])]
+
+
+def scan_size_doubt(scene: Scene, stature_m: float) -> str | None:
+    """Why a scan cannot be meant in metres, for a subject of that height."""
+    return _height_doubt(*_lie_of(scene), scene.axes, stature_m) if _is_scan(scene) else None
+
+
+def _lie_of(scene: Scene) -> tuple[Patches, Floats]:
+    """A scan's patches, and the way that they say is up."""
+    vertices, faces, _ = joined(scene.meshes)
+    patches = patches_of(vertices[faces])
+    return patches, np.array(likely_up(patches, (0.0, 0.0, 1.0)))
+
+
+def _height_doubt(patches: Patches, up: Floats, axes: Axes, stature_m: float) -> str | None:
     heights, floors = patches.heights(up), patches.floors(up)
     height = heights.max()
-    ends = (floors & (heights < 0.1 * height)).mean(), (floors & (heights > 0.9 * height)).mean()
-    is_room = min(ends) > 0.15 and patches.walls(up).mean() > LEAST_WALLS
-    if (patches.walls(up).mean() > LEAST_WALLS and height < HUMAN_HEIGHT) or (
-        is_room and height > TALLEST_LIKELY_ROOM_M
-    ):
-        scale = scene.axes.scale * USUAL_ROOM_M / height
-        doubts.append(
-            f"it is {float(f'{height:.3g}'):,g} m high; if it is not, give its metres per unit "
-            f"(--scale {scale:.2g} makes it {USUAL_ROOM_M} m, as a room is)"
-        )
-    return doubts
+    is_room = min((floors & end).mean() for end in (heights < 0.1 * height, heights > 0.9 * height)) > 0.15
+    too_tall = is_room and height > TALLEST_LIKELY_ROOM_M * max(stature_m / HUMAN_HEIGHT, 1)
+    if patches.walls(up).mean() <= LEAST_WALLS or not (height < stature_m or too_tall):
+        return None
+    return (
+        f"it is {float(f'{height:.3g}'):,g} m high; give its metres per unit with --scale "
+        f"({axes.scale * USUAL_ROOM_M / height:.2g} makes it {USUAL_ROOM_M} m, as a room is; {axes.scale:g} keeps it)"
+    )
 
 
 def _is_scan(scene: Scene) -> bool:

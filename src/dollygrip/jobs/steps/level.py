@@ -46,12 +46,14 @@ class Level:
 
     def roadmap(self, scene: "Scene", camera_radius: float) -> "Roadmap":
         """The level's roadmap, unless the level's size makes no sense."""
-        from dollygrip.formats.plausibility import sampled_corners, size_doubt
+        from dollygrip.formats.plausibility import sampled_corners, scan_size_doubt, size_doubt
         from dollygrip.model.lens import CAMERA_RADIUS
         from dollygrip.model.subject import HUMAN_HEIGHT
 
         stature = HUMAN_HEIGHT * camera_radius / CAMERA_RADIUS
-        if self.scale is None and (doubt := size_doubt(sampled_corners(scene), stature)):
+        if self.scale is None and (
+            doubt := scan_size_doubt(scene, stature) or size_doubt(sampled_corners(scene), stature)
+        ):
             raise BadInput(f"{self.path}: {doubt}")
         return self._baked(scene, camera_radius)
 
