@@ -32,6 +32,7 @@ SECTIONS = {
     "render": "Previews",
     "loading": "Reading levels",
     "scans": "Scans",
+    "scale": "Scale",
     "hosts": "Panda3D and MuJoCo",
     "batch": "Batches",
     "command_line": "The command line",

@@ -18,6 +18,7 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import dense_levels
@@ -135,22 +136,50 @@ def loaded(path):
     return {"terrain as": path.suffix, "MB": path.stat().st_size / 1e6, "load s": seconds, "peak GB": gigabytes}
 
 
+def growth(row, short, long):
+    """Each is a call. The shorter is run three times, and the median taken."""
+    short_s = np.median([processor_s(short) for _ in range(3)])
+    long_s, _, gigabytes = measured(lambda: processor_s(long))
+    return {"call": row, "6 minutes, s": short_s, "60 minutes, s": long_s, "ratio": long_s / short_s, "GB": gigabytes}
+
+
+def processor_s(call):
+    start = time.process_time()
+    call()
+    return time.process_time() - start
+
+
+def long_films(rows, both, folder):
+    """Those films of both walks, and then all that can be done with the first film's tracks if there is a `folder`."""
+    scene, tracks = city(blocks=1).scene, {}
+    roadmap = dg.Roadmap.bake(scene.world)
+    brief, short, long = (calls.films(roadmap, walk) for walk in (first_of(both[0], 5), *both))
+
+    def kept(key, film):
+        return lambda: tracks.setdefault(key, film())
+
+    results = [brief[row]() and growth(row, kept(0, short[row]), kept(1, long[row])) for row in rows]
+    if folder:
+        for each in "01":
+            (folder / each).mkdir()
+        short, long = (calls.on_a_track(scene, tracks[each], both[each], folder / str(each)) for each in range(2))
+        results += [growth(row, short[row], long[row]) for row in short]
+    return results
+
+
+def first_of(walk, seconds):
+    return walk.resampled(walk.times[walk.times <= seconds])
+
+
 def takes(folder):
-    rehearse(folder)
-    scene, runs = city(blocks=1).scene, []
-    roadmap, hour = dg.Roadmap.bake(scene.world), walk_in("block", None, None, 3600)
-    for walk in (hour.resampled(hour.times[hour.times <= 360]), hour):
-        filmed = {
-            row: measured(call)
-            for row, call in calls.films(roadmap, walk).items()
-            if "live" not in row or "follow" in row
-        }
-        after = calls.on_a_track(scene, filmed["`film`, follow"][0], walk, folder)
-        runs.append(filmed | {row: measured(call) for row, call in after.items()})
-    return [
-        {"call": row, "6 minutes, s": short, "60 minutes, s": long, "ratio": long / short, "peak GB": gigabytes}
-        for (row, (_, short, _)), (_, long, gigabytes) in zip(runs[0].items(), runs[1].values(), strict=True)
-    ]
+    hour = walk_in("block", None, None, 3600)
+    both = first_of(hour, 360), hour
+    shares = (
+        (["`film`, follow", "`film`, moves"], both, folder),
+        (["`film`, coverage", "`film`, follow, live"], both, None),
+    )
+    with multiprocessing.get_context("spawn").Pool(2) as pool:
+        return [row for rows in pool.starmap(long_films, shares) for row in rows]
 
 
 def apart(work, *arguments):
@@ -181,4 +210,4 @@ if __name__ == "__main__":
             apart(loading, Path(scratch))
             print_table(apart(loaded, path) for path in sorted(Path(scratch).glob("terrain.*")))
         if "takes" in parts:
-            print_table(apart(takes, Path(scratch)))
+            print_table(takes(Path(scratch)))

@@ -53,8 +53,8 @@ def films(roadmap, walk):
 
 def on_a_track(scene, track, walk, folder):
     """Scoring it, and writing and reading it in each format."""
-    score = functools.cache(lambda: dg.score(scene.world, track, {"hero": walk}))
-    calls = {"`score`": score, "`save_report`": lambda: dg.save_report(folder / "report.png", score())}
+    score = functools.partial(dg.score, scene.world, track, {"hero": walk})
+    calls = {"`score`": score, "`save_report`": functools.partial(dg.save_report, folder / "report.png", score())}
     for suffix in EXPORTS:
         calls[f"`save_track`, {suffix}"] = functools.partial(dg.save_track, folder / f"take.{suffix}", track, scene)
     for suffix in ("csv", "glb", "tum"):

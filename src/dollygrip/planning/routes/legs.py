@@ -41,7 +41,7 @@ _PASSES = (3, 2)
 """Rounds of refinement in each corridor. The second is fitted only where the first gained much and left shadow."""
 _NEARLY_STRAIGHT, _STILL_SHADED, _MUCH_GAINED = 1.02, 1.1, 0.05
 _MOST_SCOUTED, _MOST_GAPS_TRIED = 600, 24
-_FAR, _MOST_LOCAL, _ALL = 500.0, 1500, 1 << 60
+_FAR, _MOST_LOCAL, _ALL = 500.0, 1000, 1 << 60
 """Where there are highways, they guide a leg of that many camera radii, or one that has searched that many spheres."""
 _HEADLONG, _HUBS_PER_UNIT = 10.0, 4
 

@@ -20,7 +20,7 @@ from dollygrip.model.arrays import Floats, Ints, Vec
 from dollygrip.planning.routes.entries import Entries, fitted
 from dollygrip.planning.routes.occlusion import PACKET_POINTS, sample_disc
 from dollygrip.planning.routes.request import Request, edge_cost, hidden_share
-from dollygrip.planning.routes.signposts import NO_SIGNPOSTS, Signposts, cost_from
+from dollygrip.planning.routes.signposts import NO_SIGNPOSTS, Signposts, cost_from, is_in_shadow
 from dollygrip.roadmap.balls import portal
 from dollygrip.roadmap.links import Graph
 
@@ -89,7 +89,7 @@ def search(
     nodes = frontier.nodes
     if begin:
         frontier.totals[_USED] = frontier.totals[_QUEUED] = 0
-        _touch(request, graph, frontier, len(graph.spheres))
+        _touch(request, graph, frontier, len(graph.spheres), False)
     for spent in range(budget):
         if begin:
             here, begin = -1, False
@@ -125,7 +125,8 @@ def _expand(request: Request, graph: Graph, entries: Entries, frontier: Frontier
             continue
         there = np.int64(frontier.node_of[sphere])
         if there >= frontier.totals[_USED] or nodes[there].sphere != sphere:
-            there = _touch(request, graph, frontier, sphere)
+            is_dim = hidden == 1.0 and is_in_shadow(request, guess.signposts, sphere)
+            there = _touch(request, graph, frontier, sphere, is_dim)
         node = nodes[there]
         length = distance(anchor, vec(node.anchor))
         # The ends of a step count for half of it, and its middle for the other half.
@@ -144,18 +145,18 @@ def _expand(request: Request, graph: Graph, entries: Entries, frontier: Frontier
 
 
 @kernel
-def _touch(request: Request, graph: Graph, frontier: Frontier, sphere: int) -> int:
+def _touch(request: Request, graph: Graph, frontier: Frontier, sphere: int, is_dim: bool) -> int:
     """Gives a sphere the next node."""
     index = frontier.totals[_USED]
     node, frontier.node_of[sphere], frontier.totals[_USED] = frontier.nodes[index], index, index + 1
     node.sphere, node.cost, node.closed = sphere, math.inf, 0
-    _look(request, graph, node, sphere)
+    _look(request, graph, node, sphere, is_dim)
     return index
 
 
 @kernel
-def _look(request: Request, graph: Graph, node: Any, sphere: int) -> None:
-    """Fits a sphere round the movers, and finds its anchor."""
+def _look(request: Request, graph: Graph, node: Any, sphere: int, is_dim: bool) -> None:
+    """Fits a sphere round the movers, and finds its anchor. One ray will do if it is hidden, and likely to be."""
     if sphere == len(graph.spheres):
         set_vec(node.anchor, request.end)
         node.hidden = hidden_share(request, request.end)
@@ -165,6 +166,9 @@ def _look(request: Request, graph: Graph, node: Any, sphere: int) -> None:
     set_vec(node.anchor, centre)
     node.radius, node.hidden, node.closed = radius, 0.0, radius <= 0.0
     if len(request.foci) == 0 or node.closed:
+        return
+    if is_dim and hidden_share(request, centre) == 1.0:
+        node.hidden = 1.0
         return
     points, shares = in_rows(on_stack(PACKET_POINTS, np.float64), 3), on_stack(PACKET, np.float64)
     least, most = sample_disc(request, centre, radius, points, shares)

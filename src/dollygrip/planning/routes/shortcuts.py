@@ -15,7 +15,7 @@ from dollygrip.planning.routes.request import Request, edge_cost, hidden_shares
 
 _SPACING = 0.6
 """Camera radii between the points at which a stretch is looked at, on a short path."""
-_MOST_SAMPLES, _ON_A_LONG_PATH = 8 * PACKET, 600
+_MOST_SAMPLES, _ON_A_LONG_PATH = 8 * PACKET, 500
 _DEEPEST = 64
 _SLACK = 1.002
 

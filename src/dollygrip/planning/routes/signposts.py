@@ -74,6 +74,13 @@ def cost_from(request: Request, signposts: Signposts, sphere: int, point: Vec) -
 
 
 @kernel
+def is_in_shadow(request: Request, signposts: Signposts, sphere: int) -> bool:
+    """Whether there are signs, and the hub of that sphere's district sees no focus."""
+    district = signposts.districts[sphere] if sphere < len(signposts.districts) else -1
+    return district >= 0 and signposts.signs[district].rate == edge_cost(request, 1.0, 1.0)
+
+
+@kernel
 def set_up(request: Request, highways: Highways, entries: Entries, survey: Survey, begin: bool, budget: int) -> int:
     """A* until it comes to the start. Gives the budget spent, which is all of it if there may be more to do."""
     hubs, signs, queued = highways.graph, survey.signs, survey.queued[0]
