@@ -9,7 +9,7 @@ pytestmark = pytest.mark.usefixtures("write_level")
 
 
 def rows(name):
-    return np.loadtxt(name, delimiter=",", skiprows=2)
+    return np.loadtxt(name, delimiter=",", skiprows=2, ndmin=2)
 
 
 def test_a_tour_needs_only_a_level(run):
@@ -49,10 +49,12 @@ def test_a_bad_request_gets_one_line(run, words, cause):
         "tour level.obj --seconds 1 --fps 2",
         "plan level.obj --from -3,1,0 --to -2,1,0 --fps 2",
         "film level.obj --subject walk.csv --fps 2",
+        "frame level.obj shot.toml --fps 2",
         "demo dog-and-rabbit --seconds 0.1 --fps 20",
     ],
 )
 def test_depth_and_masks_match_the_camera_row_for_row(run, tmp_path, command):
+    (tmp_path / "shot.toml").write_text("[subjects.ann]\nposition = [-3, 0, 0]\n")
     assert run(f"{command} --size 32x18 -o f-##.png -o track.csv --depth --masks").code == 0
     legend = json.loads((tmp_path / "f-legend.json").read_text())
     assert [each["time_s"] for each in legend["frames"]] == pytest.approx(rows("track.csv")[:, 0])

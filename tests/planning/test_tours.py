@@ -1,11 +1,13 @@
 import functools
 import itertools
+import tomllib
 
 import driving
 import levels
 import naive
 import numpy as np
 import pytest
+import scanner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
@@ -212,7 +214,7 @@ def test_what_cannot_be_done_is_refused_with_the_reason(options, error, words):
         dg.tour(gallery(), **options)
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=30)
 @given(
     level=st.integers(0, 7),
     seed=st.integers(0, 2**40),
@@ -258,3 +260,24 @@ def test_in_a_vast_level_a_tour_keeps_to_a_district_that_holds_what_it_must():
     assert tours[0].track.positions[0] == pytest.approx((70, 70, EYE), abs=0.05)
     assert np.linalg.norm(tours[1].track.positions - (408, 408, EYE), axis=1).min() < 6
     assert dg.tour(gallery(), seconds=1).district is None
+
+
+def test_a_scan_is_toured_inside_and_clear_of_the_true_walls():
+    true = levels.world_of(*levels.two_rooms(door_width=1.2))
+    points = scanner.scan(true.vertices[true.faces], spacing=0.06)[0]
+    track = dg.tour(dg.Roadmap.bake(dg.scene_from_points(points).world), seconds=25, fps=15).track
+    assert driving.least_clearance(true, track, step=0.1) >= RADIUS and driving.peak_acceleration(track) < 10
+    assert track.positions[:, 2] == pytest.approx(EYE, abs=0.2)
+    assert track.positions[:, 0].min() < -1 and track.positions[:, 0].max() > 1
+
+
+@pytest.mark.parametrize("name", ["courtyards", "dungeon", "office"])
+def test_a_real_level_is_toured_where_its_walks_go(data, name):
+    folder = data / "cases" / name
+    case = tomllib.loads((folder / "case.toml").read_text())
+    scene = dg.load(folder / case["level"], up=case["up"], scale=case["scale"])
+    roadmap, walk = dg.Roadmap.bake(scene.world), np.loadtxt(folder / "walk-1.csv", delimiter=",", skiprows=1)
+    feet = scene.axes.to_world(walk[::10, 1:4])
+    eyes = np.vstack([dg.tour(roadmap, seed=seed, fps=2).track.positions for seed in range(2)])
+    assert np.linalg.norm(eyes[:, None] - (0, 0, EYE) - feet, axis=2).min() < 1
+    assert scene.world.first_hit(eyes, (0, 0, -1)).distances == pytest.approx(EYE, abs=0.45)

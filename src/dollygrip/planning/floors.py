@@ -33,7 +33,8 @@ def floor_round(world: World, starts: Floats, scale: float = 1.0) -> tuple[Float
         found.append(points[hits.normals[met, 2] > _LEVEL])
         origins = points - 0.3 * up
     places = np.vstack(found)
-    room = np.min([world.clearance(places + high * up, within=scale * WIDE_BERTH) for high in (0.9, 1.3, 1.6)], axis=0)
+    rooms = [world.clearance(places + high * up, within=scale * WIDE_BERTH) for high in (0.9, 1.3, 1.6)]
+    room: Floats = np.min(rooms, axis=0)
     places, room = places[room > scale * BERTH], room[room > scale * BERTH] / scale
     if not len(places):
         raise NoRoute("there is no floor with room to stand near {}", start)

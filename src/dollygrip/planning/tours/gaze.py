@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dollygrip.geometry.kernel import kernel
 from dollygrip.geometry.memory import on_stack
@@ -43,6 +44,9 @@ _TILT_REACH = 0.15
 """Radians above and below the picture that count for the pan, since the tilt may yet bring them in."""
 _PAN_STEP, _SPANS = 2 * math.pi / PANS, 3 * PANS + 1
 _YAWS: Floats = np.arange(PANS, dtype=np.float64) * _PAN_STEP
+
+
+type _Gains = NDArray[np.float32]
 
 
 class Mark(NamedTuple):
@@ -82,29 +86,27 @@ def gaze(
     halves = math.atan(lens.half_height * lens.aspect), math.atan(lens.half_height)
     ahead = _travel(eyes, beat_s, loop) / venue.pace
     rest = _resting_pitch(venue, eyes, ahead, loop)
-    aims = [(np.arange(len(eyes)) * beat_s - mark.time_s, mark.point - eyes) for mark in marks]
-    worths = venue.patches.worths[sights.patches] * _curiosity(venue.patches, sights)
+    aims = [_aim(mark, eyes, beat_s) for mark in marks]
+    worths = (venue.patches.worths * _curiosity(venue.patches, sights)).astype(np.float32)[sights.patches]
 
-    def gains(yaws: Floats) -> Floats:
+    def gains(yaws: Floats) -> _Gains:
         """There is little need to turn to what will soon come into the picture anyway."""
         waits = _framed(venue.patches, sights, eyes, np.c_[yaws, rest], lens, 0.85)[1]
-        return worths * np.where(waits < _MEMORY_BEATS, 0.1, 1.0)
+        return np.where(waits < _MEMORY_BEATS, worths / np.float32(10), worths)
 
     pan = _Axis(0, 0.0, _PAN_STEP, MOST_PAN, 0.03, halves[0], halves[1] + _TILT_REACH)
     costs = _pan_costs(venue, eyes, ahead, rest, halves[0])
-    for lags, spans in aims:
-        near = np.flatnonzero(abs(lags) < 3.0)
-        offs = _between(_YAWS, np.arctan2(spans[near, 1], spans[near, 0])[:, None])
-        costs[near] += _heed(lags[near]) * np.minimum(offs / 0.25, offs**2 / 0.25**2)
+    for near, heed, spans in aims:
+        offs = _between(_YAWS, np.arctan2(spans[:, 1], spans[:, 0])[:, None])
+        costs[near] += heed * np.minimum(offs / 0.25, offs**2 / 0.25**2)
     yaws = _chosen(venue.patches, sights, eyes, pan, rest, costs, gains(np.arctan2(ahead[:, 1], ahead[:, 0])), loop)
 
     tilt = _Axis(1, -TILT_STEP * (TILTS // 2), TILT_STEP, MOST_TILT, 0.02, *halves[::-1])
     pitches = tilt.lowest + TILT_STEP * np.arange(TILTS)
     costs = ((pitches - rest[:, None]) / math.radians(32)) ** 2
-    for lags, spans in aims:
-        near = np.flatnonzero(abs(lags) < 3.0)
-        wanted = np.arctan2(spans[near, 2], np.hypot(spans[near, 0], spans[near, 1]))[:, None]
-        costs[near] += _heed(lags[near]) * ((pitches - wanted) / 0.25) ** 2
+    for near, heed, spans in aims:
+        wanted = np.arctan2(spans[:, 2], np.hypot(spans[:, 0], spans[:, 1]))[:, None]
+        costs[near] += heed * ((pitches - wanted) / 0.25) ** 2
     return np.c_[yaws, _chosen(venue.patches, sights, eyes, tilt, yaws, costs, gains(yaws), loop)]
 
 
@@ -147,8 +149,11 @@ def _between(angles: Floats, others: Floats) -> Floats:
     return abs((angles - others + math.pi) % (2 * math.pi) - math.pi)
 
 
-def _heed(lags_s: Floats) -> Floats:
-    return 12.0 * np.cos(np.pi / 2 * (lags_s[:, None] / 3.0)) ** 4
+def _aim(mark: Mark, eyes: Floats, beat_s: float) -> tuple[Ints, Floats, Floats]:
+    """The beats round a mark's time, how much it weighs in each, and the way to it."""
+    lags_s = np.arange(len(eyes)) * beat_s - mark.time_s
+    near = np.flatnonzero(abs(lags_s) < 3.0)
+    return near, 4 * MOST_CURIOSITY * np.cos(np.pi / 2 * (lags_s[near, None] / 3.0)) ** 4, mark.point - eyes[near]
 
 
 def _travel(eyes: Floats, beat_s: float, loop: bool) -> Floats:
@@ -198,7 +203,7 @@ def _chosen(
     axis: _Axis,
     others: Floats,
     costs: Floats,
-    gains: Floats,
+    gains: _Gains,
     loop: bool,
 ) -> Floats:
     """The best angle about one axis at each beat, given those about the other and the gain from each sight."""
@@ -223,7 +228,7 @@ def _search(
     axis: _Axis,
     others: Floats,
     costs: Floats,
-    offers: Floats,
+    offers: _Gains,
     memory: _Memory,
     moves: Ints,
 ) -> int:

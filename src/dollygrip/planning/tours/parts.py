@@ -15,7 +15,7 @@ from dollygrip.geometry.vectors import cross, dot, row, sub
 from dollygrip.model.arrays import Bools, Floats, Ints
 from dollygrip.planning.tours.body import Body
 from dollygrip.planning.tours.patches import SIGHT
-from dollygrip.planning.tours.places import Places
+from dollygrip.planning.tours.places import CLOSEST, Places
 from dollygrip.planning.tours.viewpoints import central
 from dollygrip.roadmap.links import find_regions
 
@@ -61,7 +61,9 @@ class Parts:
         is_open = (walled < min(0.5, 0.8 * walled[main] + 0.1)) | (furnished < 0.25 * min(furnished[main], 0.4))
         is_solid = ((walled > 0.9) | (overhead > 0.5)) & (backs > 0.8 + 0.2 * backs[main])
         is_outside = (underfoot > 0.8) & (underfoot[main] < 0.02) & (walled < 0.9)
-        lived_in = ~(is_open | is_solid | is_outside) & (self.areas >= LEAST_ROOM * self._body.scale**2)
+        roomy = np.bincount(self.labels, self._places.spacings > 1.01 * CLOSEST * self._body.scale)
+        is_ledge = (roomy == 0) & (walled < 0.7)
+        lived_in = ~(is_open | is_solid | is_outside | is_ledge) & (self.areas >= LEAST_ROOM * self._body.scale**2)
         lived_in[main] = True
         return lived_in
 

@@ -24,6 +24,10 @@ STARTS = 16
 _FITTINGS = 6
 
 
+class NearMiss(NoRoute):
+    """The time is too short, but might do with other places to see the objects from."""
+
+
 class Entrance(NamedTuple):
     place: int
     trail: Floats
@@ -88,7 +92,8 @@ def roam(
         budget_s *= float(np.clip((0.94 if fixed else 1.08) * seconds / natural_s, 0.3, 2.0))
     if best is None:
         what = "reach all that must be shown" if showings else "get into the level and back"
-        raise NoRoute(f"{seconds:g} s is too short to {what}, at {pace:.2g} m/s; it needs about {least_s:.0f} s")
+        refusal = NearMiss if least_s < 1.5 * seconds else NoRoute
+        raise refusal(f"{seconds:g} s is too short to {what}, at {pace:.2g} m/s; it needs about {1.05 * least_s:.0f} s")
     return best[1]
 
 

@@ -25,7 +25,7 @@ from dollygrip.planning.tours.gaze import BEAT_S, gaze, share_seen, steered
 from dollygrip.planning.tours.orbit import laps, ring_round
 from dollygrip.planning.tours.parts import Unreached
 from dollygrip.planning.tours.patches import sights_from
-from dollygrip.planning.tours.roaming import Entrance, Roaming, roam
+from dollygrip.planning.tours.roaming import Entrance, NearMiss, Roaming, roam
 from dollygrip.planning.tours.survey import Survey, survey_for
 from dollygrip.planning.tours.venue import WALKING_PACE, Venue
 from dollygrip.roadmap.roadmap import Roadmap
@@ -99,13 +99,19 @@ def tour(
         raise BadInput(f"a speed of {speed:g} m/s is over the limit of {FASTEST * survey.body.scale:g} m/s")
     venue, entrance = _way_in(survey, start)
     brief = _Brief(float(times[-1]), lens, speed or venue.pace, bool(loop))
-    faults = []
+    faults: list[NoRoute] = []
     for _ in range(_ATTEMPTS):
         showings, hidden = _showings(venue, named, lens, chance)
         if inspected:
             roaming = _orbit(venue, inspected, entrance, brief, chance)
         else:
-            roaming = roam(venue, entrance, showings, brief.seconds, brief.pace, brief.loop, chance)
+            try:
+                roaming = roam(venue, entrance, showings, brief.seconds, brief.pace, brief.loop, chance)
+            except NoRoute as error:
+                faults.append(error)
+                if any(isinstance(fault, NearMiss) for fault in faults):
+                    continue
+                raise
         track, seen = _shot(venue, roaming, inspected, brief, times)
         if (fault := _fault(roadmap, track, roaming, showings)) is None:
             district = None if survey.district == EVERYWHERE else np.reshape(survey.district, (2, 2))
