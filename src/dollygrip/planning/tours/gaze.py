@@ -31,6 +31,9 @@ TILT_STEP, TILTS, MOST_TILT = math.radians(3), 41, 2
 NEAR_WALL, TOO_NEAR = 2.5, 1.7
 """Metres: a picture is the worse the more of it is nearer than the first, and much worse for the second."""
 
+DEEP = 10.0
+"""Metres. The first and last pictures are held the longest, so they should be level, and about this deep."""
+
 AHEAD, ASIDE = math.radians(25), math.radians(75)
 """Looking this far off the way of travel costs nothing, and this far costs 1 a beat."""
 
@@ -40,6 +43,7 @@ LEAST_CURIOSITY, MOST_CURIOSITY = 2.0, 18.0
 BLUR_S = 2.0
 
 _SLOTS, _MEMORY_BEATS, _NEVER = 8192, 240, 1 << 30
+_ENDS = [0, 1, -2, -1]
 _TILT_REACH = 0.15
 """Radians above and below the picture that count for the pan, since the tilt may yet bring them in."""
 _PAN_STEP, _SPANS = 2 * math.pi / PANS, 3 * PANS + 1
@@ -104,6 +108,7 @@ def gaze(
     tilt = _Axis(1, -TILT_STEP * (TILTS // 2), TILT_STEP, MOST_TILT, 0.02, *halves[::-1])
     pitches = tilt.lowest + TILT_STEP * np.arange(TILTS)
     costs = ((pitches - rest[:, None]) / math.radians(32)) ** 2
+    costs[_ENDS] *= 100.0
     for near, heed, spans in aims:
         wanted = np.arctan2(spans[:, 2], np.hypot(spans[:, 0], spans[:, 1]))[:, None]
         costs[near] += heed * ((pitches - wanted) / 0.25) ** 2
@@ -187,13 +192,9 @@ def _pan_costs(venue: Venue, eyes: Floats, ahead: Floats, pitches: Floats, half_
     astray = (_between(yaws, np.arctan2(ahead[:, 1], ahead[:, 0])[:, None]) - AHEAD).clip(0) / (ASIDE - AHEAD)
     speeds = np.hypot(ahead[:, 0], ahead[:, 1]).clip(max=1.0)[:, None]
     staring = ((depths < TOO_NEAR) @ picture - 0.3).clip(0)
-    lingering = np.ones((len(eyes), 1))
-    lingering[:3] = lingering[-3:] = 4.0  # The first and last pictures are held the longest.
-    return (
-        lingering * (2.0 * crowded + 25.0 * crowded**2 + 40.0 * staring**2)
-        + 1.5 * empty**4
-        + speeds * astray**2 * (1 + astray**4) / 2
-    )
+    walls = 2.0 * crowded + 25.0 * crowded**2 + 40.0 * staring**2
+    walls[_ENDS] = 4.0 * walls[_ENDS] + 80.0 * ((1.0 - depths[_ENDS] / DEEP).clip(0) @ picture) ** 2
+    return walls + 1.5 * empty**4 + speeds * astray**2 * (1 + astray**4) / 2
 
 
 def _chosen(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dollygrip.geometry.kernel import kernel
+from dollygrip.geometry.threads import in_chunks
 from dollygrip.geometry.vectors import dot, flat, row, sub, unit, vec
 from dollygrip.model.arrays import Floats, Ints
 from dollygrip.planning.tours.pacing import TURN_RATE
@@ -33,7 +34,7 @@ ABOUT_TURN_S = 4.0
 AHEAD_S, ABEAM_S = 3.0, 7.0
 """About how long a patch must be in sight before it comes into the picture, by which way it lies."""
 
-_MOST_BITS = 1 << 15
+_MOST_BITS, _LINKS_AT_ONCE = 1 << 15, 128
 _LINK = np.dtype(
     [
         ("view", "i8"),
@@ -147,7 +148,10 @@ class Planner:
     def _gains(self, links: _Links, shown: Ints, rows: Ints, mark: bool, note: bool = False) -> Floats:
         gains, views = np.zeros(len(links)), self._viewpoints.views(links["view"])
         patches = self._patches.points, self._patches.worths, self._seen_at
-        _gains(views, *patches, links, shown, rows, self._clock_s, mark, note, gains)
+        chunk = len(links) + 1 if note else _LINKS_AT_ONCE  # Notes must be taken in order.
+        in_chunks(
+            _gains, len(links), views, *patches, links, shown, rows, self._clock_s, mark, note, gains, chunk=chunk
+        )
         return gains
 
     def _note(self, chain: _Links) -> None:
@@ -156,6 +160,8 @@ class Planner:
 
 @kernel(nogil=True)
 def _gains(
+    first: int,
+    stop: int,
     views: Views,
     points: Floats,
     worths: Floats,
@@ -173,7 +179,7 @@ def _gains(
     Whether a patch in sight comes into the picture is drawn by lot, from the time and the way that it lies.
     """
     last_bit = 64 * shown.shape[1] - 1
-    for index in range(len(links)):
+    for index in range(first, stop):
         link, bits, gain = links[index], shown[rows[index]], 0.0
         eye, way = row(views.eyes, link.view), unit(flat(vec(link.way)))
         ahead, abeam = 1.0 - math.exp(-link.takes_s / AHEAD_S), 1.0 - math.exp(-link.takes_s / ABEAM_S)

@@ -48,8 +48,8 @@ class Parts:
         self.areas = np.bincount(self.labels, places.shares)
         means = Outlooks(*(np.bincount(self.labels, places.shares * each) / self.areas for each in views))
         self._views = means = means._replace(backs=means.backs / means.walled.clip(1e-12))
-        sheltered = (0.001 + means.walled**1.5) * (0.05 + means.furnished) ** 1.5
-        self._scores = self.areas * sheltered * (0.02 + (1.0 - means.backs) ** 2)
+        sheltered = (0.001 + views.walled**1.5) * (0.05 + views.furnished) ** 1.5
+        self._scores = np.bincount(self.labels, places.shares * sheltered) * (0.05 + (1.0 - means.backs) ** 2)
 
     def likeliest(self) -> int:
         return int(self._scores.argmax())

@@ -80,7 +80,7 @@ def sights_from(solids: Solids, patches: Patches, eyes: Floats) -> Sights:
     rows = np.empty((min(len(eyes), 1024), MOST_IN_SIGHT), np.int32)
     for head in range(0, len(eyes), 1024):
         some = counts[head : head + 1024]
-        in_chunks(_look, len(some), solids, patches, eyes[head : head + 1024], rows, some, chunk=32)
+        in_chunks(_look, len(some), solids, patches, eyes[head : head + 1024], rows, some, chunk=8)
         lists += [np.concatenate([rows[index, :count] for index, count in enumerate(some.tolist())])]
     return Sights(np.r_[0, np.cumsum(counts)], np.concatenate(lists))
 

@@ -20,7 +20,8 @@ CROSSING_S = 9.0
 """The pace is lowered in a level that would take less than this to cross."""
 
 _AMPLE_APPEAL = 0.3
-_FINEST_PATCH, _COARSEST_PATCH, _PATCHES_ON_FLOOR = 0.25, 2.5, 500
+_FINEST_GRAIN, _COARSEST_GRAIN, _GRAINS = 0.25, 2.5, 500
+"""Patches and viewpoints are sized by a grain, of which about that many squares cover the floor."""
 
 
 class Venue:
@@ -28,12 +29,11 @@ class Venue:
         self.world, self.body, self.places, self.unreached = world, body, places, unreached
         self.network = Network.of(places.links, _efforts(places, body.scale), len(places.eyes))
         area = _footprint(places, body.scale) if body.flying else places.shares.sum()
-        size = float(
-            np.clip(math.sqrt(area / _PATCHES_ON_FLOOR), _FINEST_PATCH * body.scale, _COARSEST_PATCH * body.scale)
-        )
+        grain = float(np.clip(math.sqrt(area / _GRAINS), _FINEST_GRAIN * body.scale, _COARSEST_GRAIN * body.scale))
+        size = min(1.35 * grain, _COARSEST_GRAIN * body.scale)
         shares = places.shares * area / places.shares.sum()
         self.patches = find_patches(world, places.eyes, shares, size, SIGHT * body.scale)
-        spacing = max(2.5 * size, 2.0 * body.scale) if body.flying else max(1.8 * size, 1.2 * body.scale)
+        spacing = max(2.5 * grain, 2.0 * body.scale) if body.flying else max(1.8 * grain, 1.2 * body.scale)
         self.viewpoints = Viewpoints(body.solids, places, self.patches, spacing)
         floors = np.bincount(self.viewpoints.of_place, shares)
         appeals = np.bincount(self.viewpoints.of_place, shares * appeals) / floors
