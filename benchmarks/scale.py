@@ -9,7 +9,7 @@ Transitions join 20 pairs of places, rooms in the city, that are at least 0.8 of
 by the end, or at the place nearest halfway, which in the city is a crossing of two streets. Refusals end in a locked
 room, or against the floor. Rigs and films take a generated 20 s walk at 30 frames a second, the same in the block as in
 the city. Commands reuse the bake. The long takes are generated walks through the block's rooms and streets, at 30
-frames a second.
+frames a second, in processor time. The whole script takes about 8 minutes.
 """
 
 import contextlib
@@ -40,7 +40,7 @@ LEVELS = {
     "terrain": dense_levels.terrain,
     "props": dense_levels.props,
 }
-WITH_COMMANDS, PAIRS, WALK_S = ("block", "city"), 20, 20
+WITH_COMMANDS, PAIRS, WALK_S, QUICK_S = ("block", "city"), 20, 20, 1.5
 
 
 def rehearse(folder):
@@ -137,9 +137,10 @@ def loaded(path):
 
 
 def growth(row, short, long):
-    """Each is a call. The shorter is run three times, and the median taken."""
-    short_s = np.median([processor_s(short) for _ in range(3)])
-    long_s, _, gigabytes = measured(lambda: processor_s(long))
+    """Each is a call. Those that are quick are run three times, and the least taken."""
+    short_s, (long_s, _, gigabytes) = processor_s(short), measured(lambda: processor_s(long))
+    for _ in range(2 * (long_s < QUICK_S)):
+        short_s, long_s = min(short_s, processor_s(short)), min(long_s, processor_s(long))
     return {"call": row, "6 minutes, s": short_s, "60 minutes, s": long_s, "ratio": long_s / short_s, "GB": gigabytes}
 
 
@@ -174,10 +175,8 @@ def first_of(walk, seconds):
 def takes(folder):
     hour = walk_in("block", None, None, 3600)
     both = first_of(hour, 360), hour
-    shares = (
-        (["`film`, follow", "`film`, moves"], both, folder),
-        (["`film`, coverage", "`film`, follow, live"], both, None),
-    )
+    quicker = ["`film`, follow", "`film`, follow, live", "`film`, moves"]
+    shares = (quicker, both, folder), (["`film`, coverage"], both, None)
     with multiprocessing.get_context("spawn").Pool(2) as pool:
         return [row for rows in pool.starmap(long_films, shares) for row in rows]
 

@@ -104,3 +104,14 @@ def test_a_snapshot_keeps_its_movers_where_they_were():
 def test_bad_triangles_are_refused_with_the_cause(vertices, faces, cause):
     with pytest.raises(dg.BadInput, match=cause):
         dg.World(vertices, faces)
+
+
+def test_a_long_sweep_over_small_triangles_stops_at_the_first_that_it_touches():
+    random = np.random.default_rng(0)
+    corners = random.uniform((0, -0.6, -0.6), (60, 0.6, 0.6), (150, 1, 3)) + random.normal(0, 0.02, (150, 3, 3))
+    world = dg.World(corners.reshape(-1, 3), np.arange(450).reshape(-1, 3))
+    starts = random.uniform((-5, -0.9, -0.9), (-1, 0.9, 0.9), (12, 3))
+    ahead = np.arange(0, 70, 0.02)
+    for start, gone in zip(starts, world.sweep(starts, starts + np.array([70, 0, 0]), 0.2), strict=True):
+        touching = ahead[naive.clearance(world, start + ahead[:, None] * (1, 0, 0)) < 0.2]
+        assert gone == pytest.approx(touching.min(initial=np.inf), abs=0.02)

@@ -16,15 +16,16 @@ from dollygrip.geometry.kernel_compiler import Compiler
 from dollygrip.geometry.memory import address_of, array_at, on_stack
 from dollygrip.geometry.solids import Solid, Solids, corners, local_direction, local_point, may_touch, world_point
 from dollygrip.geometry.triangles import is_beyond, nearest_on_triangle, sphere_meets_triangle
-from dollygrip.geometry.vectors import distance, moved, sub, unit, vec
+from dollygrip.geometry.vectors import clamp, distance, moved, sub, unit, vec
 from dollygrip.model.arrays import Floats, Vec
 
 # What a query shares with its callback, as float64 slots. The last two hold addresses, as int64.
 _POINT, _OTHER, _CENTRE, _BEST, _RADIUS, _SLACK, _PIECE, _OPEN = 0, 3, 6, 9, 10, 11, 12, 13
 _VERTICES, _FACES, _SLOTS = 14, 15, 16
 
-_HALF_PIECE, _MOST_PIECES = 3.0, 8192
-"""Half of what one query of a sweep covers at least, in radii; and how many such halves a sweep has at most."""
+_SHORTEST_PIECE, _LONGEST_PIECE, _PIECE_PER_GRIT = 0.3, 3.0, 2.0
+"""How far one query of a sweep covers at least, each way: in radii, and less among small triangles."""
+_MOST_PIECES, _SHORT_OF = 8192, 0.85
 
 _CONTEXT_WORDS = 48  # RTCPointQueryContext is 35 words in builds with one instance level, as all releases are.
 
@@ -68,15 +69,16 @@ def sweep(solids: Solids, start: Vec, end: Vec, radius: float) -> float:
     length, direction = distance(start, end), unit(sub(end, start))
     beyond = length * (1.0 + 1e-12) + 1e-12
     shared[_BEST], shared[_RADIUS] = beyond, radius
-    half = min(length / 2.0, max(_HALF_PIECE * radius, length / _MOST_PIECES))
     for index in range(len(solids)):
         solid = solids[index]
         if may_touch(solid, start, end, radius):
             local, heading = local_point(solid, start), local_direction(solid, direction)
             _put(shared, _POINT, local)
             _put(shared, _OTHER, heading)
-            # Each query covers a short piece, and beyond it as far as the nearest corner, so open space is quick.
-            gone, stride = 0.0, half
+            # Each query covers a short piece, and beyond it nearly to the nearest corner, so open space is quick.
+            half = clamp(_PIECE_PER_GRIT * solid.grit, _SHORTEST_PIECE * radius, _LONGEST_PIECE * radius)
+            half = min(length / 2.0, max(half, length / _MOST_PIECES))
+            gone, stride = 0.0, _LONGEST_PIECE * radius
             while gone < min(length, shared[_BEST]) or gone == 0.0:
                 centre = moved(local, heading, gone + half)
                 _put(shared, _CENTRE, centre)
@@ -157,8 +159,8 @@ def _on_sweep(arguments: int) -> int:
     shared[_BEST] = sphere_meets_triangle(start, direction, shared[_RADIUS], a, b, c, shared[_BEST])
     if shared[_OPEN] == shared[_PIECE]:
         return 0
-    # All within the radius that is left get tested, whichever that is, so a corner will do for the nearest point.
-    shared[_OPEN] = max(shared[_PIECE], min(shared[_OPEN], distance(centre, a)))
+    # All within the radius that is left get tested, whichever that is, and one short of the wall holds few.
+    shared[_OPEN] = max(shared[_PIECE], min(shared[_OPEN], _SHORT_OF * distance(centre, a)))
     array_at(query, 5, np.float32)[4] = _widened(shared[_OPEN], shared)
     return 1
 

@@ -38,7 +38,8 @@ class Shape:
         if np.ndim(see_through) and np.shape(see_through) != (len(self.faces),):
             raise BadInput(f"see_through must have one flag for each of the {len(self.faces)} faces")
         self.see_through = np.broadcast_to(np.array(see_through, bool), len(self.faces))
-        sample = self.vertices[self.faces[:: 1 + len(self.faces) // 10_000, 0]]
+        sample, beside = self.vertices[self.faces[:: 1 + len(self.faces) // 10_000, :2].T]
+        self._grit = np.median(np.linalg.norm(beside - sample, axis=1)) if len(sample) else 0.0
         self.pivot: Floats = np.median(sample, axis=0) if len(sample) else np.zeros(3)
         self._local = self.vertices - self.pivot
         self._reach = np.sqrt(np.einsum("ij,ij->i", self._local, self._local).max(initial=0.0))
@@ -51,4 +52,11 @@ class Shape:
     def solid(self) -> Solid:
         """Its row of the solids table, where it was modelled."""
         trees = self._solid.address, self._opaque.address, self._local.ctypes.data, self.faces.ctypes.data
-        return self.pivot, (0, 0, 0, 1), self._reach, *trees, *(callback.address for callback in callbacks())
+        return (
+            self.pivot,
+            (0, 0, 0, 1),
+            self._reach,
+            self._grit,
+            *trees,
+            *(callback.address for callback in callbacks()),
+        )

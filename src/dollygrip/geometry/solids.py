@@ -19,6 +19,7 @@ SOLID = np.dtype(
         ("centre", "f8", (3,)),  # Where the origin of its triangles is, in the world.
         ("rotation_xyzw", "f8", (4,)),
         ("reach", "f8"),  # No triangle is further than this from the centre.
+        ("grit", "f8"),  # The usual length of a triangle's side.
         ("solid_tree", "i8"),  # Embree scene of everything that stops a camera.
         ("opaque_tree", "i8"),  # Embree scene of everything that stops a view.
         ("vertices", "i8"),  # Addresses of the float64 vertices and int32 faces of the solid tree.

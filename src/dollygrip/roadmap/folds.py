@@ -109,7 +109,7 @@ def _fold(first: int, stop: int, surface: Surface, partners: Ints) -> None:
     for face in range(first, stop):
         normal = unit(area_normal(surface, face))
         for side in range(3):
-            partner = np.int64(partners[3 * face + side])
+            partner = int(np.int64(partners[3 * face + side]))
             if partner == _SEVERAL:
                 surface.leans[face, side] = IN_FRONT | BEHIND
             elif partner >= 0:

@@ -57,7 +57,8 @@ def grow(site: Site, grid: Grid, probes: NDArray[Any], progress: Progress) -> tu
     smallest, sizes = SMALLEST * site.camera_radius, probes["width"] / 2.0 - site.camera_radius
     # Beside an edge that faces no gap, a probe only finds what growth has left, or an opening that lies aslant.
     sizes[np.isinf(sizes) & probes["edge"].any(axis=1)] = _SIZE_BAND * COMFORTABLE * site.camera_radius
-    waiting, ceiling, openings = np.empty((0, 4)), math.inf, []
+    openings: list[Openings] = []
+    waiting, ceiling = np.empty((0, 4)), math.inf
     floor = _SIZE_BAND * comfortable(site)
     while ceiling > 0.0:
         candidates, found = probe(site, grid, probes[(sizes >= floor) & ((sizes < ceiling) | (not openings))])

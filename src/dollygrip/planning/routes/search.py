@@ -123,7 +123,7 @@ def _expand(request: Request, graph: Graph, entries: Entries, frontier: Frontier
         sphere = onward[slot] if slot < len(onward) else len(graph.spheres)
         if sphere < 0:
             continue
-        there = np.int64(frontier.node_of[sphere])
+        there = int(np.int64(frontier.node_of[sphere]))
         if there >= frontier.totals[_USED] or nodes[there].sphere != sphere:
             is_dim = hidden == 1.0 and is_in_shadow(request, guess.signposts, sphere)
             there = _touch(request, graph, frontier, sphere, is_dim)

@@ -86,7 +86,7 @@ def set_up(request: Request, highways: Highways, entries: Entries, survey: Surve
     hubs, signs, queued = highways.graph, survey.signs, survey.queued[0]
     for sphere in entries.spheres[1]:
         if begin and sphere >= 0 and highways.districts[sphere] >= 0:
-            last = np.int64(highways.districts[sphere])
+            last = int(np.int64(highways.districts[sphere]))
             if signs[last].rate == 0.0:
                 _rate(request, hubs.spheres, signs, last)
             signs[last].cost = signs[last].rate * (distance(row(hubs.spheres, last), request.end) + TINY)
