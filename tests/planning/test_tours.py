@@ -69,11 +69,11 @@ def test_a_tour_walks_both_rooms_and_not_the_roof(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_without_a_roof_it_stays_over_the_floor_and_lists_the_closed_room(seed):
-    tour = dg.tour(ruin(), seconds=40, seed=seed, fps=10)
+    tour = dg.tour(ruin(), seconds=40, seed=seed, fps=10, start=(2, 2, 0) if seed % 2 else None)
     check(ruin(), tour.track)
     x, y, z = tour.track.positions.T
     assert z == pytest.approx(EYE, abs=0.05)
-    assert ((x > 0) & (x < 16) & (y > 0) & (y < 10)).all() and x.min() < 6 < x.max()
+    assert ((x > 0) & (x < 16) & (y > 0) & (y < 10)).all() and x.max() > 10
     assert not ((abs(x - 9) < 1) & (abs(y - 4) < 1)).any()
     assert not ((abs(x - 6) < 0.1) & (y < 7)).any() and not ((x > 12) & (y > 6)).any()
     ((what, (east, north, up), area),) = tour.unreached

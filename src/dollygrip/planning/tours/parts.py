@@ -62,7 +62,8 @@ class Parts:
         is_solid = ((walled > 0.9) | (overhead > 0.5)) & (backs > 0.8 + 0.2 * backs[main])
         is_outside = (underfoot > 0.8) & (underfoot[main] < 0.02) & (walled < 0.9)
         roomy = np.bincount(self.labels, self._places.spacings > 1.01 * CLOSEST * self._body.scale)
-        is_ledge = (roomy == 0) & (walled < 0.7)
+        is_perch = (np.bincount(self.labels) == 1) & (furnished < 0.25)  # Such as a bench, which seems roomy.
+        is_ledge = is_perch | ((roomy == 0) & (furnished < 0.6))
         lived_in = ~(is_open | is_solid | is_outside | is_ledge) & (self.areas >= LEAST_ROOM * self._body.scale**2)
         lived_in[main] = True
         return lived_in

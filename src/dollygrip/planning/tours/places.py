@@ -25,7 +25,7 @@ from dollygrip.roadmap.balls import RADIUS
 from dollygrip.roadmap.grid import MOST_NEAR, Grid, held, insert, near, new_grid, spare, with_room
 from dollygrip.roadmap.links import find_regions
 
-CLOSEST, WIDEST = 0.7, 2.4
+CLOSEST, WIDEST = 0.7, 2.8
 """Metres between neighbouring places."""
 
 VERGE = 6.0
@@ -204,7 +204,7 @@ def _link(first: int, stop: int, body: Body, grid: Grid, others: Ints, walked: B
     found = on_stack(MOST_NEAR, np.int64)
     for index in range(first, stop):
         here, spacing, links = row(grid.spheres, index), grid.spheres[index, RADIUS], 0
-        for slot in range(near(grid, here, 0.5 * spacing + 0.9 * body.scale, 0.0, found)):
+        for slot in range(near(grid, here, 0.15 * spacing + 1.0 * body.scale, 0.0, found)):
             other = found[slot]
             there = row(grid.spheres, other)
             wider = grid.spheres[other, RADIUS] > spacing or (grid.spheres[other, RADIUS] == spacing and other > index)

@@ -11,11 +11,11 @@ from dollygrip.model.arrays import Floats, Ints, Vec, as_vec
 from dollygrip.model.errors import NoRoute
 from dollygrip.model.lens import CAMERA_RADIUS
 from dollygrip.planning.tours.airspace import air_places
-from dollygrip.planning.tours.body import EYE_HEIGHT, Body, settled
+from dollygrip.planning.tours.body import DOWN, EYE_HEIGHT, Body, settled
 from dollygrip.planning.tours.districts import EVERYWHERE, District, Plots
 from dollygrip.planning.tours.parts import Parts
 from dollygrip.planning.tours.path import trail_between
-from dollygrip.planning.tours.places import WIDEST, Places, floor_places, stood_under
+from dollygrip.planning.tours.places import CLOSEST, WIDEST, Places, floor_places, stood_under
 from dollygrip.planning.tours.venue import Venue
 from dollygrip.roadmap.roadmap import Roadmap
 
@@ -106,7 +106,13 @@ class Survey:
         raise NoRoute("no way leads from {} into the level", start)
 
     def _walked(self, roadmap: Roadmap) -> Places:
-        return floor_places(self.body, roadmap.centres[self.district.holds(roadmap.centres)], self.district)
+        """Of the spheres over each scrap of floor, one is enough to start from."""
+        centres = roadmap.centres[self.district.holds(roadmap.centres)]
+        drops = self.world.first_hit(centres, DOWN).distances
+        centres, drops = centres[np.isfinite(drops)], drops[np.isfinite(drops)]
+        scraps = np.floor((centres + drops[:, None] * DOWN) / (CLOSEST * self.body.scale)).astype(np.int64)
+        firsts = np.unique((scraps & 0xFFFFF) @ (1 << 40, 1 << 20, 1), return_index=True)[1]
+        return floor_places(self.body, centres[np.sort(firsts)], self.district)
 
     def _flown(self, roadmap: Roadmap) -> Places:
         ground = survey_of(roadmap, self.body.eye_height, False, self.district)
