@@ -6,6 +6,7 @@ import numpy as np
 
 from dollygrip.geometry.primitives import box
 from dollygrip.geometry.scene import Mesh, Scene
+from dollygrip.geometry.vectors import ZERO
 from dollygrip.geometry.world import World
 from dollygrip.model.errors import NoRoute
 from dollygrip.model.lens import CAMERA_RADIUS
@@ -13,7 +14,11 @@ from dollygrip.model.motion import Motion
 from dollygrip.planning.transition import plan
 from dollygrip.rigs.follow import Follow
 from dollygrip.rigs.warm import warm_rigs
+from dollygrip.roadmap.bridges import build_bridges, find_gaps
+from dollygrip.roadmap.passages import find_passages, thread_passages
+from dollygrip.roadmap.probes import Openings
 from dollygrip.roadmap.roadmap import Roadmap
+from dollygrip.roadmap.site import Site
 
 
 def warm_up(*, director: bool = False, moves: bool = False, tours: bool = False) -> None:
@@ -43,9 +48,28 @@ def rehearsal_roadmap() -> Roadmap:
     return Roadmap.bake(_rehearsal_world())
 
 
+def unbaked_roadmap() -> Roadmap:
+    """A way round the pillar that needs no bake, so that it can be used beside a process that is compiling one."""
+    spheres = np.array(
+        [(-3, 0, 1.5, 1.2), (-2, -2, 1.5, 1.1), (0, -2.5, 1.5, 1.2), (2, -2, 1.5, 1.1), (3, 0, 1.5, 1.2)]
+    )
+    links = np.array([(0, 1), (1, 2), (2, 3), (3, 4)], np.int32)
+    return Roadmap(_rehearsal_world(), CAMERA_RADIUS, spheres, links)
+
+
 def _rehearsal_world() -> World:
     meshes = [Mesh("ground", *box((-8, -4, -1), (8, 4, 0))), Mesh("pillar", *box((-1, -1, 0), (1, 1, 3)))]
     return Scene(meshes).world
+
+
+def rehearse_joining() -> None:
+    """The last stages of a bake, for a process beside one that is compiling the first."""
+    roadmap = unbaked_roadmap()
+    solids, grid, graph = roadmap.world.solids, roadmap.grid, roadmap.graph
+    site = Site(solids, solids, ZERO, ZERO, CAMERA_RADIUS, 1.0, np.inf)
+    passages = find_passages(site, grid, graph, Openings(graph.spheres[:1], np.eye(1, 3)))
+    gaps = np.vstack([find_gaps(site, grid, graph), (0, 1)])
+    build_bridges(site, thread_passages(grid, graph, [passages]), graph, gaps)
 
 
 def rehearse_planning(roadmap: Roadmap) -> None:
@@ -55,8 +79,6 @@ def rehearse_planning(roadmap: Roadmap) -> None:
 
 
 def rehearse_tour() -> None:
-    """On a roadmap that needs no bake, so that this can run beside a process that is compiling one."""
     from dollygrip.planning.tours.tour import tour
 
-    roadmap = Roadmap(_rehearsal_world(), CAMERA_RADIUS, np.array([(-4.0, 0.0, 1.5, 1.0)]), np.empty((0, 2), np.int32))
-    tour(roadmap, seconds=4, fps=10, start=(-4, 0, 1))
+    tour(unbaked_roadmap(), seconds=4, fps=10, start=(-4, 0, 1))

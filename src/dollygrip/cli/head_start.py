@@ -39,18 +39,22 @@ def rehearse(stages: list[str]) -> None:
         from dollygrip.warm import rehearsal_roadmap
 
         rehearsal_roadmap()
+    elif {"report", "planning", "tour"} & set(stages):
+        from dollygrip.warm import rehearse_joining
+
+        rehearse_joining()
     if "solver" in stages:
         dg.frame(scene.world, {"hero": motions["hero"].subject(0)})
+    if "planning" in stages:
+        from dollygrip.warm import rehearse_planning, unbaked_roadmap
+
+        rehearse_planning(unbaked_roadmap())
     if "pictures" in stages:
         from dollygrip.render.renderer import Renderer
 
         Renderer(scene, (32, 18)).draw(track.camera(0), {"hero": motions["hero"].subject(0)})
     if "report" in stages:
         dg.score(scene.world, track, motions)
-    if "planning" in stages:  # Last, because by now the command has compiled the bake.
-        from dollygrip.warm import rehearsal_roadmap, rehearse_planning
-
-        rehearse_planning(rehearsal_roadmap())
     if "tour" in stages:
         from dollygrip.warm import rehearse_tour
 

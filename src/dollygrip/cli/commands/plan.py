@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from dollygrip.cli import head_start
 from dollygrip.cli.console import note
 from dollygrip.cli.options import CameraOptions, LevelFps, LevelOptions
 from dollygrip.cli.outputs import OutputOptions, Overview
@@ -40,4 +41,5 @@ def plan(
         raise BadInput("give the ends with --from and --to, or have them drawn at random with --seed N")
     if (seed or move.apart) and not move.is_random:
         note("--seed and --apart change nothing here, since both ends are given")
+    head_start.expect("planning")
     make_transition(level, subjects, move, camera, outputs, seed or 0)
