@@ -36,13 +36,15 @@ EVERYWHERE = District()
 
 
 class Plots:
-    """Where a level has detail, which is where its roadmap has small spheres."""
+    """Where a level has detail, which is where it has vertices, and above all where its roadmap has small spheres."""
 
     def __init__(self, roadmap: Roadmap) -> None:
         self._scale, every = roadmap.camera_radius / CAMERA_RADIUS, 1 + len(roadmap.radii) // _MOST_COUNTED
         self._side = PLOT * self._scale
         plots = roadmap.centres[::every][roadmap.radii[::every] < self._side / 4, :2] // self._side
-        self._plots, counts = np.unique(plots @ (1, 1j), return_counts=True)
+        vertices = roadmap.world.vertices
+        rough = np.unique(vertices[:: 1 + len(vertices) // _MOST_COUNTED, :2] // self._side @ (1, 1j))
+        self._plots, counts = np.unique(np.r_[plots @ (1, 1j), rough], return_counts=True)
         self._chances = counts**2.0 / max((counts**2.0).sum(), 1.0)
 
     def districts(self, metres: float, musts: Floats, seed: int) -> Iterator[District]:

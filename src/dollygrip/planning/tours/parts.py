@@ -15,7 +15,7 @@ from dollygrip.geometry.vectors import cross, dot, row, sub
 from dollygrip.model.arrays import Bools, Floats, Ints
 from dollygrip.planning.tours.body import Body
 from dollygrip.planning.tours.patches import SIGHT
-from dollygrip.planning.tours.places import CLOSEST, Places
+from dollygrip.planning.tours.places import CLOSEST, WIDEST, Places
 from dollygrip.planning.tours.viewpoints import central
 from dollygrip.roadmap.links import find_regions
 
@@ -62,7 +62,8 @@ class Parts:
         is_solid = ((walled > 0.9) | (overhead > 0.5)) & (backs > 0.8 + 0.2 * backs[main])
         is_outside = (underfoot > 0.8) & (underfoot[main] < 0.02) & (walled < 0.9)
         roomy = np.bincount(self.labels, self._places.spacings > 1.01 * CLOSEST * self._body.scale)
-        is_perch = (np.bincount(self.labels) == 1) & (furnished < 0.25)  # Such as a bench, which seems roomy.
+        # A lone place with nothing round it is on top of something low, such as a bench.
+        is_perch = (np.bincount(self.labels) == 1) & (self.areas > (WIDEST * self._body.scale) ** 2 * 1.4)
         is_ledge = is_perch | ((roomy == 0) & (furnished < 0.6))
         lived_in = ~(is_open | is_solid | is_outside | is_ledge) & (self.areas >= LEAST_ROOM * self._body.scale**2)
         lived_in[main] = True
