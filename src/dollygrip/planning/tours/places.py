@@ -204,7 +204,8 @@ def _link(first: int, stop: int, body: Body, grid: Grid, others: Ints, walked: B
     found = on_stack(MOST_NEAR, np.int64)
     for index in range(first, stop):
         here, spacing, links = row(grid.spheres, index), grid.spheres[index, RADIUS], 0
-        for slot in range(near(grid, here, 0.15 * spacing + 1.0 * body.scale, 0.0, found)):
+        reach = min(0.5 * spacing + 0.9 * body.scale, 1.7 * body.scale)
+        for slot in range(near(grid, here, reach, 0.0, found)):
             other = found[slot]
             there = row(grid.spheres, other)
             wider = grid.spheres[other, RADIUS] > spacing or (grid.spheres[other, RADIUS] == spacing and other > index)
