@@ -9,7 +9,7 @@ Transitions join 20 pairs of places, rooms in the city, that are at least 0.8 of
 by the end, or at the place nearest halfway, which in the city is a crossing of two streets. Refusals end in a locked
 room, or against the floor. Rigs and films take a generated 20 s walk at 30 frames a second, the same in the block as in
 the city. Commands reuse the bake. The long takes are generated walks through the block's rooms and streets, at 30
-frames a second, in processor time. The whole script takes about 8 minutes.
+frames a second, in processor time. The whole script takes about 10 minutes.
 """
 
 import contextlib
