@@ -91,7 +91,8 @@ def test_a_start_picks_the_part():
 def test_it_climbs_the_stairs_to_another_storey():
     stairs = [((2 + 0.3 * step, 0, 0), (2.3 + 0.3 * step, 1.2, 0.2 * step + 0.2)) for step in range(15)]
     upstairs = ((0, 1.2, 2.8), (9, 7, 3)), ((6.5, 0, 2.8), (9, 1.2, 3))
-    house = driving.baked(*levels.shell((0, 0, 0), (9, 7, 5.8)), *stairs, *upstairs)
+    screen = ((0, 3, 3), (7, 3.2, 5.8))  # Or all of the storey would be in view from the stairs.
+    house = driving.baked(*levels.shell((0, 0, 0), (9, 7, 5.8)), *stairs, *upstairs, screen)
     tour = dg.tour(house, seconds=45, fps=15)
     check(house, tour.track)
     eyes = tour.track.positions
