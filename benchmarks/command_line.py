@@ -47,6 +47,7 @@ def rows(folder):
             "`plan`, to MP4": (*plan, "-o", "move.mp4", "--size", "64x36"),
             "`film --live`, to MP4": (*film, "--live", "-o", "take.mp4", "--size", "64x36"),
             "`film`, to CSV": film,
+            "`tour`, to CSV": ("tour", dungeon.level, "-o", "tour.csv"),
             "`demo --seconds 1`": ("demo", "--seconds", 1),
         }
         for index, (name, arguments) in enumerate(others.items()):
