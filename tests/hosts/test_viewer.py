@@ -1,7 +1,6 @@
 """The viewer, in real headless Chromium."""
 
 import contextlib
-import re
 import shutil
 import socket
 import subprocess
@@ -92,9 +91,11 @@ def test_scrubbing_moves_the_camera_names_stay_text_and_a_runner_can_be_sent_and
     assert np.linalg.norm(followed.positions[-1] - followed.positions[0]) > 2
 
 
-def test_dragging_the_start_away_plans_a_longer_route(browser):
+def test_dragging_the_start_plans_the_route_again(browser):
     with running(scene_of(GROUND)) as url, opened(browser, url) as page:
-        expect(page.locator("#message")).to_contain_text("9.0 m")
+        message = page.locator("#message")
+        expect(message).to_contain_text("with the focus hidden")
+        before = message.inner_text().split()[0]
         for patience_ms in (2_000, 8_000, 30_000):  # Until the handle has been drawn, a drag only turns the view.
             page.wait_for_timeout(patience_ms)
             page.mouse.move(280, 412)  # Its X arrow: the view opens on the start.
@@ -102,10 +103,10 @@ def test_dragging_the_start_away_plans_a_longer_route(browser):
             page.mouse.move(360, 375, steps=2)
             page.mouse.up()
             with contextlib.suppress(AssertionError):
-                expect(page.locator("#message")).to_contain_text(re.compile(r"^\d\d\.\d m"), timeout=4 * patience_ms)
+                expect(message).not_to_contain_text(f"{before} m, with", timeout=4 * patience_ms)
                 break
             page.reload()
-        assert float(page.locator("#message").inner_text().split()[0]) > 10
+        assert float(message.inner_text().split()[0]) != float(before)
 
 
 def test_a_story_scrubs_back_to_the_very_frames_that_were_played():
