@@ -22,9 +22,6 @@ FLANK_COST = 0.2
 NEARLY_SETTLED = 0.02
 """Radians of aim that make no difference when cameras are compared."""
 
-BEYOND_FRAMING = 3.0
-"""Where the picture is this many times `enough` from fitting, it fits nowhere near, and the shortfall is inf."""
-
 A_STEP_ASIDE = 1.5
 """Camera radii: the guess at how far to move, for a fault that gives no measure of itself."""
 
@@ -49,8 +46,6 @@ def judge(stage: Stage, roles: bytes, eye: Vec, short: float, enough: float, bar
     if short > enough:
         return short, math.inf
     cost, _, unframed = aim(stage, roles, eye, half_height, NEARLY_SETTLED if choosy else math.inf)
-    if enough and unframed > BEYOND_FRAMING * enough:
-        return math.inf, math.inf
     short = max(short, unframed)
     if short > enough or (choosy and cost >= bar):
         return short, math.inf

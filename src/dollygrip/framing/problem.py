@@ -28,11 +28,11 @@ from dollygrip.model.subject import Subject
 MOST_CONSTRAINTS = 1000
 """With those that naming a subject implies. The search for few shots grows with the square of this."""
 
-THOROUGH, QUICK, SURVEY = 500, 48, 12
+THOROUGH, QUICK, SURVEY = 1500, 48, 12
 """Cells tried: for the request as a whole, for a part of it, and for a better part of a region that has a camera."""
 
 FEW = 4
-"""With fewer subjects than this, cells are cheaper and searches fewer, so a thorough search tries more cells."""
+"""A cell costs a ray for each subject, so with fewer subjects than this a thorough search tries more cells."""
 
 DESCENT_STEPS = 24
 
@@ -169,7 +169,7 @@ class Problem:
         self._eyes.clear()
 
     def _budget(self, cells: int) -> int:
-        return int(cells * self.effort * (max(FEW / len(self.about), 1.0) ** 2 if cells == THOROUGH else 1.0))
+        return int(cells * self.effort * (max(FEW / len(self.about), 1.0) if cells == THOROUGH else 1.0))
 
     def _completed(self, constraints: list[Constraint]) -> list[Constraint]:
         """Strongest first, and with every subject that is named included and unhidden, unless it says otherwise."""

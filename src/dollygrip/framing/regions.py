@@ -81,17 +81,10 @@ def _box_about(stage: Stage, roles: bytes, origin: Vec) -> tuple[Cell, Vec]:
 
 
 @kernel
-def _widest(cell: Cell) -> float:
-    """At least the cosine of the cell's most level pitch: how wide a radian of yaw is there."""
-    squared = max(abs(cell.middle[1]) - cell.half[1], 0.0) ** 2
-    return 1.0 - squared / 2 + squared * squared / 24
-
-
-@kernel
 def cell_radius(cell: Cell, middle_distance: float) -> float:
     """No point of the cell is further than this from its middle."""
     outer = math.exp(cell.half[2])
-    turn_squared = (cell.half[0] * _widest(cell)) ** 2 + cell.half[1] ** 2
+    turn_squared = cell.half[0] ** 2 + cell.half[1] ** 2
     return middle_distance * math.sqrt((outer - 1.0) ** 2 + outer * min(turn_squared, 4.0))
 
 
@@ -99,7 +92,7 @@ def cell_radius(cell: Cell, middle_distance: float) -> float:
 def halved(cell: Cell) -> tuple[Vec, Vec]:
     """Cuts across the longest side. Gives the step from the middle to those of the halves, and their half size."""
     yaw, pitch, depth = cell.half
-    if yaw * _widest(cell) >= max(pitch, depth):
+    if yaw >= pitch and yaw >= depth:
         step = yaw / 2, 0.0, 0.0
     else:
         step = (0.0, pitch / 2, 0.0) if pitch >= depth else (0.0, 0.0, depth / 2)
