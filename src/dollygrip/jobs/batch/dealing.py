@@ -1,10 +1,12 @@
 """Deals jobs to workers, so that each level is loaded by as few of them as will keep all busy."""
 
+import contextlib
+import queue
 import shutil
 import time
 from collections import Counter, deque
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +41,8 @@ def replies(jobs: list[Job], crew: Crew, scratch: Path) -> Iterator[tuple[Job, d
     """Each job with its worker's reply, as they end."""
     piles, left = _Piles(jobs), Counter(map(_bakes, jobs))
     sent: dict[Future[dict[str, Any]], tuple[Any, Job]] = {}
+    # Ctrl-C in `concurrent.futures.wait` can leave its lock broken. This queue's wait is one call into C.
+    done: queue.SimpleQueue[Future[dict[str, Any]]] = queue.SimpleQueue()
     busy: Counter[Any] = Counter()
     lanes, called = crew(), time.monotonic()
     ended: list[tuple[Job, dict[str, Any]]] = []
@@ -48,7 +52,9 @@ def replies(jobs: list[Job], crew: Crew, scratch: Path) -> Iterator[tuple[Job, d
         for depth in range(max(lane.room for lane in lanes.values())):
             for name, lane in lanes.items():
                 if busy[name] <= depth < lane.room and (job := piles.next_for(name)):
-                    sent[lane.send(_order(job))] = name, job
+                    future = lane.send(_order(job))
+                    sent[future] = name, job
+                    future.add_done_callback(done.put)
                     busy[name] += 1
         for job, reply in ended:  # Only now, when the workers have something to be getting on with.
             yield job, reply
@@ -57,12 +63,20 @@ def replies(jobs: list[Job], crew: Crew, scratch: Path) -> Iterator[tuple[Job, d
                 del left[bakes]
                 shutil.rmtree(scratch / bakes, ignore_errors=True)
         ended = []
-        for future in wait(sent, ROLL_CALL_S, FIRST_COMPLETED).done:
+        for future in _arrivals(done) if sent else ():
             (name, job), reply = sent.pop(future), _reply(future)
             busy[name] -= 1
             ended.append((job, reply))
             while reply.get("whole_scene") and (pile := piles.by_scene[job.series.scene]):
                 ended.append((pile.popleft(), {"error": reply["error"]}))
+
+
+def _arrivals[Item](done: queue.SimpleQueue[Item]) -> Iterator[Item]:
+    """All that is there, after waiting until the next roll call for the first."""
+    with contextlib.suppress(queue.Empty):
+        yield done.get(timeout=ROLL_CALL_S)
+        while True:
+            yield done.get_nowait()
 
 
 def _reply(future: "Future[dict[str, Any]]") -> dict[str, Any]:
