@@ -24,11 +24,16 @@ class NoRoute(DollygripError):
 
     def describe(self, to_user: Callable[[Any], Iterable[float]]) -> str:
         """The reason, with each point converted to the user's own coordinates and written as it would be typed."""
-        typed = (",".join(f"{round(float(part), 3) + 0.0:.12g}" for part in to_user(point)) for point in self.points)
+        typed = (as_typed(to_user(point)) for point in self.points)
         return self.reason.format(*typed) if self.points else self.reason
 
     def __str__(self) -> str:
         return self.describe(tuple)
+
+
+def as_typed(point: Iterable[float], places: int = 3) -> str:
+    """X,Y,Z, as the command line takes a point."""
+    return ",".join(f"{round(float(part), places) + 0.0:.12g}" for part in point)
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

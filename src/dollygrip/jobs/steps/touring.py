@@ -9,7 +9,7 @@ from dollygrip.jobs.steps.level import Level, point
 from dollygrip.jobs.steps.made import Made
 from dollygrip.jobs.steps.optics import USUAL_FPS, Optics
 from dollygrip.jobs.steps.outputs import Outputs, check_overview
-from dollygrip.model.errors import BadInput, NoRoute
+from dollygrip.model.errors import BadInput, NoRoute, as_typed
 
 if TYPE_CHECKING:
     from dollygrip.model.axes import Axes
@@ -68,7 +68,7 @@ def make_tour(level: Level, touring: Touring, camera: Optics, outputs: Outputs, 
         if tour.district is None
         else [scene.axes.to_file((*xy, track.positions[0, 2])).tolist() for xy in tour.district]
     )
-    whole = NoRoute("its district of this vast level, from {} to {}", *district) if district else "the level"
+    whole = f"its district of this vast level, from {' to '.join(map(as_typed, district))}" if district else "the level"
     level.voice.say(f"tour: {metres:.1f} m in {track.times[-1]:g} s, which saw {tour.seen:.1%} of {whole}")
     for line in _listed(tour.unreached, scene.axes):
         level.voice.say(line)
@@ -89,6 +89,6 @@ def _listed(unreached: "list[Unreached]", axes: "Axes") -> Iterator[str]:
     objects, floors = ([each for each in unreached if bool(each.area) == is_floor] for is_floor in (False, True))
     for each in (*objects, *floors[:MOST_FLOORS_LISTED]):
         what = f"not reached: about {each.area:,.0f} m² of floor" if each.area else f'not shown: "{each.what}"'
-        yield what + NoRoute(" at {}", each.position).describe(axes.to_file)
+        yield f"{what} at {as_typed(axes.to_file(each.position))}"
     if rest := floors[MOST_FLOORS_LISTED:]:
         yield f"not reached: {len(rest):,} smaller floors, of about {sum(each.area for each in rest):,.0f} m² together"

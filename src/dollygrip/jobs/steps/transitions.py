@@ -11,7 +11,7 @@ from dollygrip.jobs.steps.made import Made
 from dollygrip.jobs.steps.optics import USUAL_FPS, Optics
 from dollygrip.jobs.steps.outputs import Outputs, check_overview
 from dollygrip.jobs.steps.subjects import Subjects
-from dollygrip.model.errors import BadInput, NoRoute
+from dollygrip.model.errors import BadInput, NoRoute, as_typed
 
 if TYPE_CHECKING:
     from dollygrip.geometry.scene import Scene
@@ -101,7 +101,7 @@ def _drawn(move: Transition, roadmap: "Roadmap", axes: "Axes", seed: int) -> Ite
     places = 3 + math.ceil(math.log10(axes.scale / (5 * roadmap.camera_radius)))
 
     def typed(place: "Floats") -> str:
-        return ",".join(f"{round(float(part), places) + 0.0:.12g}" for part in axes.to_file(place))
+        return as_typed(axes.to_file(place), places)
 
     start, end = move.points(axes)[0]
     for ends in random_ends(roadmap, seed, start, end, move.span()):
