@@ -51,7 +51,7 @@ class LevelOptions(Level):
     voice = CONSOLE
 
     def __post_init__(self) -> None:
-        if self.path.suffix.lower() == ".ply":  # A scan's own kernels come first.
+        if self.may_be_scan:
             head_start.expect("bake")
 
 

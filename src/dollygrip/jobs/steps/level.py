@@ -28,6 +28,11 @@ class Level:
     assets: Path | None = None
     voice: ClassVar[Voice] = Voice()
 
+    @property
+    def may_be_scan(self) -> bool:
+        """A scan is made solid by kernels, which come before those of the bake."""
+        return self.path.suffix.lower() == ".ply"
+
     def load(self, subjects: Sequence[str] = (), forwards: Mapping[str, str] | None = None) -> "Scene":
         """Reads the level, and says how it took it."""
         from dollygrip.formats.levels import load
@@ -35,7 +40,7 @@ class Level:
 
         marks: dict[str, Any] = {"ignore": self.ignore or (), "see_through": self.see_through or ()}
         cast: dict[str, Any] = {"subjects": subjects, "forwards": forwards, "animation": self.animation or ()}
-        if self.path.suffix.lower() == ".ply":  # A scan is made solid by kernels.
+        if self.may_be_scan:
             self.voice.before_kernels()
         scene = load(self.path, up=self.up, scale=self.scale, assets=self.assets, **marks, **cast)
         triangles = sum(len(mesh.faces) for mesh in scene.meshes)
