@@ -16,13 +16,13 @@ scan, `info` again, and then `plan`, which bakes.
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from cases import cases, print_table, timed
+from peaks import command
 
 import dollygrip as dg
 from dollygrip.directing.rehearsal import rehearse
@@ -33,10 +33,6 @@ import scanner
 RADIUS, SURROUND_M, MOST_POINTS = 0.2, 10.0, 3e6
 THINNING = 0.56
 """The share of the points that the varying density leaves."""
-MEASURE = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
-"""A process starts with its parent's peak memory, so a small one stands between."""
 
 
 def scanned_part(case):
@@ -136,14 +132,6 @@ def quality(case, kind, folder, seeds):
         **filmed,
         "clearance, m": min(route_room, take_room),
     }
-
-
-def command(*words):
-    """Seconds, and the peak memory in GB."""
-    line = [sys.executable, "-c", MEASURE, sys.executable, "-m", "dollygrip", *words]
-    done, seconds = timed(subprocess.run, line, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return seconds, int(done.stdout.split()[-1]) / 1e6
 
 
 def speed(case, kind, count, folder):
