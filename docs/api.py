@@ -37,19 +37,25 @@ GROUPS = {
 """The heading for each package, and its pages."""
 
 RESULTS = {
-    *(
-        "BadInput",
-        "Batch",
-        "Change",
-        "DollygripError",
-        "Framing",
-        "MatchMove",
-        "NoRoute",
-        "NoShot",
-        "Pose",
-        "Recording",
-    ),
-    *("JobResult", "Roadmap", "Route", "Score", "Shot", "Story", "Tick", "Tour", "Unreached"),
+    "BadInput",
+    "Batch",
+    "Change",
+    "DollygripError",
+    "Framing",
+    "JobResult",
+    "MatchMove",
+    "NoRoute",
+    "NoShot",
+    "Pose",
+    "Recording",
+    "Roadmap",
+    "Route",
+    "Score",
+    "Shot",
+    "Story",
+    "Tick",
+    "Tour",
+    "Unreached",
 }
 """Classes that users are given, and do not make."""
 

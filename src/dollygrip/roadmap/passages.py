@@ -21,7 +21,7 @@ from dollygrip.roadmap.probes import Openings
 from dollygrip.roadmap.site import Site, is_thrifty, is_within
 
 TIGHTEST = 0.01
-"""In camera radii: the least room to on each side, in a passage that is found."""
+"""In camera radii: the least room to spare, on each side, in a passage that is found."""
 
 _MOST_LINKS = 4096
 _WORTHWHILE, _WELL_WORTHWHILE = 1.25, 1.6
